@@ -2,13 +2,14 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"acpbot/internal/model"
 	"acpbot/internal/store"
 )
 
 // chore is work that a session's goroutine does between turns, ahead of the queue.
-type chore func(*live)
+type chore struct{ do func(*live) }
 
 // between has a session's goroutine run work before its next turn, and waits for the result.
 // It fails at once if a turn is running that has not been told to stop.
@@ -17,12 +18,8 @@ func (m *Manager) between(ctx context.Context, name string, work func(*live, sto
 	if err != nil {
 		return err
 	}
-	if t, _ := m.running(s.Name); t != nil {
-		return model.Errorf(model.CodeConflict, "session %s is in the middle of a turn", s.Name).
-			Fix("wait for it with `acpbot session wait %s`, or stop it with `acpbot session cancel %[1]s`", s.Name)
-	}
 	done := make(chan error, 1)
-	m.wake(s.Name, func(l *live) {
+	c := &chore{do: func(l *live) {
 		now, err := m.find(l.name)
 		if err == nil {
 			err = context.Cause(ctx) // nobody wants it any more
@@ -31,13 +28,43 @@ func (m *Manager) between(ctx context.Context, name string, work func(*live, sto
 			err = work(l, now)
 		}
 		done <- err
-	})
-	select {
-	case err := <-done:
-		return err
-	case <-m.ctx.Done():
-		return model.Errorf(model.CodeNoHost, "the host is stopping")
+	}}
+	// No turn starts while a chore waits, so looking only after queueing it misses none.
+	m.wake(s.Name, c)
+	if t, _ := m.running(s.Name); t != nil && m.withdraw(s.Name, c) {
+		return model.Errorf(model.CodeConflict, "session %s is in the middle of a turn", s.Name).
+			Fix("wait for it with `acpbot session wait %s`, or stop it with `acpbot session cancel %[1]s`", s.Name)
 	}
+	for unwanted := ctx.Done(); ; unwanted = nil {
+		select {
+		case err := <-done:
+			return err
+		case <-m.ctx.Done():
+			return model.Errorf(model.CodeNoHost, "the host is stopping")
+		case <-unwanted:
+			if m.withdraw(s.Name, c) {
+				return context.Cause(ctx)
+			}
+		}
+	}
+}
+
+// withdraw takes a chore back, and reports false if it has been begun.
+func (m *Manager) withdraw(name string, c *chore) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	l := m.live[name]
+	if l == nil || !slices.Contains(l.chores, c) {
+		return false
+	}
+	l.chores = slices.DeleteFunc(l.chores, func(other *chore) bool { return other == c })
+	return true
+}
+
+func (l *live) hasChores() bool {
+	l.m.mu.Lock()
+	defer l.m.mu.Unlock()
+	return len(l.chores) > 0
 }
 
 // running returns a session's turn, if one is under way and has not been told to stop.
@@ -61,8 +88,8 @@ func (l *live) doChores() {
 	chores := l.chores
 	l.chores = nil
 	l.m.mu.Unlock()
-	for _, do := range chores {
-		do(l)
+	for _, c := range chores {
+		c.do(l)
 	}
 }
 

@@ -110,7 +110,7 @@ func (m *Manager) post(tx *store.Tx, name string, letter store.Letter) {
 func (m *Manager) deliver(tx *store.Tx, name string) {
 	s, _ := tx.Session(name)
 	if s.OneShot && s.Wakings >= maxWakings {
-		m.wake(name, (*live).closeIfHeardOut)
+		m.wake(name, &chore{do: (*live).closeIfHeardOut})
 	}
 	if len(s.Inbox) == 0 || s.Wakings > maxWakings {
 		return

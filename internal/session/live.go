@@ -24,7 +24,7 @@ type live struct {
 	out   transcript
 
 	// chores belongs to the manager's lock.
-	chores []chore
+	chores []*chore
 	// denied counts the denials in the latest turn and those that it carries on.
 	denied int
 	// mustRestore makes a conversation that will not load an error, for a chore that asked for that one.

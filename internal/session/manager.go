@@ -79,7 +79,7 @@ func Start(host Host) (*Manager, error) {
 		return nil, err
 	}
 	for _, name := range unfinished {
-		m.wake(name, func(l *live) { l.endChange(true) })
+		m.wake(name, &chore{do: func(l *live) { l.endChange(true) }})
 	}
 	logFailure(m.Store.Write(func(tx *store.Tx) {
 		for _, name := range tx.Owing() {
@@ -141,7 +141,7 @@ func (m *Manager) Stop() {
 }
 
 // wake makes sure that a session's goroutine will do some chores and look at its queue. It returns nil if the host is stopping.
-func (m *Manager) wake(name string, chores ...chore) *live {
+func (m *Manager) wake(name string, chores ...*chore) *live {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.ctx.Err() != nil {

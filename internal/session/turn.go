@@ -41,10 +41,13 @@ type turn struct {
 	prompted atomic.Pointer[acp.Agent]
 }
 
-// nextTurn takes the first prompt off the queue, or returns nil.
+// nextTurn takes the first prompt off the queue. It returns nil if there is none, or a chore comes first.
 func (l *live) nextTurn() *turn {
 	l.mu.Lock() // so that Cancel finds each turn either queued or running
 	defer l.mu.Unlock()
+	if l.hasChores() {
+		return nil
+	}
 	t, found := &turn{}, false
 	err := l.m.Store.Write(func(tx *store.Tx) {
 		if t.Turn, found = tx.StartTurn(l.name); found {
