@@ -30,8 +30,9 @@ func addToReply(tx journal.Tx, topic journal.Topic, event model.Event) {
 	if turn.Written > 0 && event.Message != turn.Message {
 		text = "\n\n" + text
 	}
-	if turn.Message, turn.Written = event.Message, turn.Written+len(text); turn.Written > maxReply {
-		text += "\n\n(The reply goes on: `acpbot session log` has all of it.)"
+	room := maxReply - turn.Written
+	if turn.Message, turn.Written = event.Message, turn.Written+len(text); len(text) > room {
+		text = model.Head(text, room) + "\n\n(The reply goes on: `acpbot session log` has all of it.)"
 	}
 	tx.AddToReply(topic.Session, text)
 }
