@@ -40,3 +40,17 @@ func TestReplyLimit(t *testing.T) {
 	p.expect("reply.md$")
 	p.must(p.count("^4{1000}") == 4 && p.count("^5{1000}") == 1, "four parts are four messages, and five are one with a file")
 }
+
+func TestLogLimit(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.run("audit")
+	for _, size := range []int{5 << 20, 5<<20 + 1} {
+		m.run("host", "stop")
+		m.put("state/host.log", strings.Repeat("x", size))
+		m.run("audit")
+		if old := len(m.content("state/host.log.old")); (old == size) != (size > 5<<20) || (len(m.content("state/host.log")) < size) != (old == size) {
+			t.Errorf("a log of %d bytes left an old one of %d", size, old)
+		}
+	}
+}

@@ -52,7 +52,7 @@ func (a *app) complete() tea.Cmd {
 		if sigil == "@" && host != "" { // this machine's files are not the session's
 			return nil, nil
 		} else if sigil == "@" {
-			return listFiles(ctx, dir)
+			return listFiles(ctx, os.DirFS(dir))
 		}
 		detail, err := a.watcher.Session(ctx, name, false)
 		return optionsOf(detail.Commands, func(command model.SlashCommand) model.Option {
@@ -96,8 +96,8 @@ func (c *composer) choose(key string) bool {
 }
 
 // listFiles names the files under dir, leaving out hidden folders and node_modules.
-func listFiles(ctx context.Context, dir string) (files []model.Option, err error) {
-	err = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+func listFiles(ctx context.Context, dir fs.FS) (files []model.Option, err error) {
+	err = fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case len(files) == maxFiles:
 			return fs.SkipAll

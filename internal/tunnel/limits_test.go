@@ -3,6 +3,8 @@ package tunnel
 import (
 	"bytes"
 	"context"
+	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,6 +52,23 @@ func TestAMessageOfTheLargestSizeIsReadToItsEnd(t *testing.T) {
 		}
 		if bytes.Contains(answer, []byte("the end.")) {
 			return
+		}
+	}
+}
+
+func TestHeaderLimit(t *testing.T) {
+	e := newEcho(t)
+	client := http.Client{Transport: &http.Transport{TLSClientConfig: pinned(e.host.Fingerprint), DisableKeepAlives: true}}
+	// net/http allows 4 KiB more than it is told to.
+	for size, want := range map[int]int{16 << 10: http.StatusUnauthorized, 20 << 10: http.StatusRequestHeaderFieldsTooLarge} {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+e.address, nil)
+		request.Header.Set("Padding", strings.Repeat("x", size))
+		response, err := client.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if response.Body.Close(); response.StatusCode != want {
+			t.Errorf("%d bytes: %s", size, response.Status)
 		}
 	}
 }
