@@ -21,8 +21,9 @@ const (
 
 func (w *chatWriter) table(table *gfm.Table, f format) {
 	var rows [][]string
+	nodes := rowsOf(table)
 	widths := make([]int, table.FirstChild().ChildCount())
-	for _, row := range rowsOf(table) {
+	for _, row := range nodes {
 		var cells []string
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			text := strings.ReplaceAll(render.Prose(w.words(cell, true)+w.overflow(cell)), "\t", " ")
@@ -38,7 +39,7 @@ func (w *chatWriter) table(table *gfm.Table, f format) {
 	if width <= phoneWidth {
 		w.pre(grid(rows, widths, flushRight(table)), "", f)
 	} else {
-		w.bullets(rowsOf(table), rows[0], f)
+		w.bullets(nodes, rows[0], f)
 	}
 }
 
