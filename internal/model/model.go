@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"runtime/debug"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -15,7 +16,7 @@ import (
 var release string
 
 // Version names this build.
-func Version() string {
+var Version = sync.OnceValue(func() string {
 	if release != "" {
 		return release
 	}
@@ -23,7 +24,7 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "dev"
-}
+})
 
 // List is a slice that is `[]` in JSON when it is empty, never `null`.
 type List[T any] []T
