@@ -143,7 +143,7 @@ func (b *bridge) serve(ctx context.Context) error {
 		b.workers.Go(func() { b.answerTaps(ctx) })
 	}
 	for _, lane := range unfinished {
-		b.wake(ctx, lane)
+		b.wake(ctx, lane, nil)
 	}
 	return b.poll(ctx)
 }

@@ -28,7 +28,8 @@ type lanes struct {
 	active map[string]signal
 }
 
-func (b *bridge) wake(ctx context.Context, lane string) {
+// wake has a lane look at its updates. One that is idle starts with first, if any, which saves reading it back.
+func (b *bridge) wake(ctx context.Context, lane string, first []*update) {
 	b.lanes.mu.Lock()
 	defer b.lanes.mu.Unlock()
 	if more, active := b.lanes.active[lane]; active {
@@ -40,7 +41,12 @@ func (b *bridge) wake(ctx context.Context, lane string) {
 	}
 	more := newSignal()
 	b.lanes.active[lane] = more
-	b.workers.Go(func() { b.work(ctx, lane, more) })
+	b.workers.Go(func() {
+		if first != nil {
+			_ = b.handle(ctx, first) // after a failure it still waits, and work tries again
+		}
+		b.work(ctx, lane, more)
+	})
 }
 
 func (l *lanes) busy(lane string) bool {

@@ -61,7 +61,7 @@ func (b *bridge) keep(ctx context.Context, updates []telegram.Update) error {
 	if len(updates) == 0 {
 		return nil
 	}
-	var kept []*update
+	var kept, lone []*update
 	var lanes []string // worked out once, as the operator may change meanwhile
 	var unhandled int
 	err := b.journal.Write(func(tx journal.Tx) {
@@ -70,8 +70,13 @@ func (b *bridge) keep(ctx context.Context, updates []telegram.Update) error {
 			if u.from == nil {
 				continue
 			}
-			if lane := b.laneOf(u); tx.Receive(raw.ID, lane, raw.Body) {
-				kept, lanes = append(kept, u), append(lanes, lane)
+			lane := b.laneOf(u)
+			if received, isNew := tx.Receive(raw.ID, lane, raw.Body); isNew {
+				u.Received, kept, lanes = received, append(kept, u), append(lanes, lane)
+			}
+			// Only the poller starts lanes, so one that is idle now cannot find the tap by itself.
+			if len(updates) == 1 && u.CallbackQuery != nil && !b.lanes.busy(lane) {
+				lone = kept
 			}
 		}
 		b.pruning.Do(func() { tx.Prune(time.Now()) })
@@ -82,7 +87,7 @@ func (b *bridge) keep(ctx context.Context, updates []telegram.Update) error {
 	}
 	for i, u := range kept {
 		b.hurryCancel(ctx, u)
-		b.wake(ctx, lanes[i])
+		b.wake(ctx, lanes[i], lone)
 	}
 	for unhandled >= maxUnhandled && err == nil && pause(ctx, time.Second) {
 		unhandled, err = journal.Read(b.journal, journal.Tx.Unhandled)

@@ -35,10 +35,11 @@ type Part struct {
 }
 
 // Receive stores an update at the end of a lane, and reports false if it has come before.
-func (t Tx) Receive(updateID int64, lane string, update json.RawMessage) bool {
-	now := time.Now()
-	return t.db.Number("INSERT OR IGNORE INTO inbox (update_id, arrived, lane, body) VALUES (?, ?, ?, ?) RETURNING 1",
-		updateID, now.UnixMilli(), lane, t.db.Encode(Received{Arrived: now, Body: update})) == 1
+func (t Tx) Receive(updateID int64, lane string, update json.RawMessage) (Received, bool) {
+	r := Received{Arrived: time.Now(), Body: update}
+	r.ID = t.db.Number("INSERT OR IGNORE INTO inbox (update_id, arrived, lane, body) VALUES (?, ?, ?, ?) RETURNING id",
+		updateID, r.Arrived.UnixMilli(), lane, t.db.Encode(r))
+	return r, r.ID != 0
 }
 
 // ForgetUpdates empties the inbox, whose ids mean nothing for another bot.

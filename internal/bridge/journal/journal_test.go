@@ -40,7 +40,10 @@ func TestTheIndexOfMessagesIsBounded(t *testing.T) {
 
 func TestAnUpdateIsKnownUntilItsIdCouldBeReused(t *testing.T) {
 	inJournal(t, func(tx Tx) {
-		receive := func() bool { return tx.Receive(7, "lane", []byte("{}")) }
+		receive := func() bool {
+			_, isNew := tx.Receive(7, "lane", []byte("{}"))
+			return isNew
+		}
 		receive()
 		if tx.Prune(time.Now().Add(Memory)); len(tx.Waiting("lane", 9)) != 1 {
 			t.Fatal("an update that waits was pruned")
