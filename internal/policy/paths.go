@@ -19,7 +19,7 @@ type pattern struct {
 
 type pathList []pattern
 
-func (s Settings) compile(source List) pathList {
+func (s Settings) compile(source List, links workspace.Links) pathList {
 	list := make(pathList, 0, len(source.Entries))
 	for _, entry := range source.Entries {
 		start, local := cmp.Or(source.Root, s.Dir), true
@@ -35,8 +35,8 @@ func (s Settings) compile(source List) pathList {
 		}
 		// A link inside the session's directory is the repository's doing, and
 		// must not stretch an entry to wherever it points.
-		base := workspace.Resolve(workspace.Absolute(start, entry))
-		if local && filepath.IsLocal(entry) && !workspace.Within(workspace.Resolve(start), base) {
+		base := links.Resolve(workspace.Absolute(start, entry))
+		if local && filepath.IsLocal(entry) && !workspace.Within(links.Resolve(start), base) {
 			continue
 		}
 		list = append(list, pattern{base: base, glob: glob})
@@ -44,10 +44,10 @@ func (s Settings) compile(source List) pathList {
 	return list
 }
 
-func literalList(paths []string) pathList {
+func literalList(paths []string, links workspace.Links) pathList {
 	list := make(pathList, len(paths))
 	for i, path := range paths {
-		list[i].base = workspace.Resolve(path)
+		list[i].base = links.Resolve(path)
 	}
 	return list
 }

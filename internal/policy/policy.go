@@ -49,11 +49,12 @@ type Policy struct {
 
 // New resolves the links in the settings' paths.
 func New(s Settings) *Policy {
+	links := workspace.Links{}
 	return &Policy{
 		Settings: s,
-		read:     s.compile(s.Read), write: s.compile(s.Write), agentOwn: s.compile(List{Entries: s.AgentOwn}),
-		protected: literalList(s.Protected), sealed: literalList(s.Sealed),
-		dir: workspace.Resolve(s.Dir), home: workspace.Resolve(s.Home),
+		read:     s.compile(s.Read, links), write: s.compile(s.Write, links), agentOwn: s.compile(List{Entries: s.AgentOwn}, links),
+		protected: literalList(s.Protected, links), sealed: literalList(s.Sealed, links),
+		dir: links.Resolve(s.Dir), home: links.Resolve(s.Home),
 		allow: append(configRules("allow", s.Allow), rememberedRules(s.Remembered)...),
 		ask:   configRules("ask", s.Ask), deny: configRules("deny", s.Deny),
 	}

@@ -13,7 +13,25 @@ import (
 // Resolve follows the symbolic links in an absolute path as the kernel would.
 // Unlike filepath.EvalSymlinks it accepts a path, or a link's target, that does
 // not exist yet, which is where a write would land.
-func Resolve(path string) string {
+func Resolve(path string) string { return Links(nil).Resolve(path) }
+
+// Links resolves many paths at one moment, asking the system once about each name that they share.
+// A nil one remembers nothing.
+type Links map[string]string
+
+// target is empty for what is not a link.
+func (l Links) target(path string) string {
+	target, known := l[path]
+	if !known {
+		if target, _ = os.Readlink(path); l != nil {
+			l[path] = target
+		}
+	}
+	return target
+}
+
+// Resolve follows the symbolic links in an absolute path.
+func (l Links) Resolve(path string) string {
 	const maxLinks = 40
 	resolved, links := "/", 0
 	for rest := path; rest != ""; {
@@ -23,8 +41,8 @@ func Resolve(path string) string {
 		if next == resolved {
 			continue
 		}
-		target, err := os.Readlink(next)
-		if err != nil || links == maxLinks {
+		target := l.target(next)
+		if target == "" || links == maxLinks {
 			resolved = next
 			continue
 		}
