@@ -136,7 +136,7 @@ func (w *wire) receive(connected context.Context, line []byte, tooLong bool) {
 
 // split finds a frame's members. Of a line that was cut short it finds those that come first.
 func split(line []byte, cut bool) (f frame, ok bool) {
-	if line[0] != '{' || !cut && !json.Valid(line) {
+	if line[0] != '{' || !cut && !valid(line) {
 		return f, false
 	}
 	f.tooLong = cut
@@ -160,6 +160,15 @@ func split(line []byte, cut bool) (f frame, ok bool) {
 		return true
 	})
 	return f, (ok || cut) && len(f.id)+len(f.method) <= maxName
+}
+
+// valid checks a line's syntax. gjson is several times faster at it, but recurses, so it gets only lines too short to nest deeply.
+func valid(line []byte) bool {
+	const shallow = 4 << 10
+	if len(line) <= shallow {
+		return gjson.ValidBytes(line)
+	}
+	return json.Valid(line)
 }
 
 // send writes a frame. If that fails the agent has gone, which the reader finds out.
