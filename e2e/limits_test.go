@@ -54,3 +54,21 @@ func TestLogLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAuditRowsInTheTUI(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	var steps strings.Builder
+	for i := 1; i <= 501; i++ {
+		fmt.Fprintf(&steps, `call terminal/create {"command":"touch row-%d."}`+"\n", i)
+	}
+	m.put("steps", steps.String())
+	m.check(5, "run --session s --permissions deny-all @steps")
+	d := m.openTUI()
+	d.shows(`row-501\.`)
+	d.does("\tl", `Audit log.*row-501\.`)
+	d.press("\x1b[F")
+	m.same(d.shows(`Audit log.*row-3\..*row-(\d)\.`), "2")
+	d.press("\x03")
+	d.exits(0)
+}

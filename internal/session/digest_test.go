@@ -33,3 +33,19 @@ func TestADigestIsBoundedAndKeepsTheEnd(t *testing.T) {
 		t.Errorf("it ends: %s", model.Tail(text, 100))
 	}
 }
+
+func TestADigestCutsEachMessage(t *testing.T) {
+	m, whole := stalled(t), strings.Repeat("x", 2<<10)
+	for extra, mark := range map[string]string{"": "", "y": "…"} {
+		var text string
+		err := m.Store.Write(func(tx *store.Tx) {
+			from := tx.Seq()
+			tx.Emit(model.Event{Session: "p", Turn: 1, Type: model.EventStarted, Text: whole + extra})
+			tx.Emit(model.Event{Session: "p", Turn: 1, Type: model.EventText, Text: extra + whole})
+			text = digest(tx, store.Session{Session: model.Session{Name: "p"}, ContextFrom: from}, 0)
+		})
+		if err != nil || text != "User: "+whole+mark+"\nAgent: "+mark+whole+"\n" {
+			t.Errorf("with %q more: %q, %v", extra, strings.ReplaceAll(text, whole, "WHOLE"), err)
+		}
+	}
+}

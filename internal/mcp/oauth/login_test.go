@@ -23,9 +23,13 @@ func TestLoginEndsWhenReplacedOrExpired(t *testing.T) {
 		Name: "lab", Server: config.MCPServer{URL: web.URL + "/mcp"}, Account: NewVault(t.TempDir()).Account("", ""), Private: true,
 		Challenge: []string{`Bearer resource_metadata="` + web.URL + `/about/mcp"`},
 	}
+	began := time.Now()
 	replaced, err := logins.Begin(t.Context(), request)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if made := replaced.Expires.Add(-10 * time.Minute); made.Before(began) || made.After(time.Now()) {
+		t.Errorf("a link made at %s expires at %s", began, replaced.Expires)
 	}
 	logins.life = time.Second
 	expired, err := logins.Begin(t.Context(), request)
