@@ -19,6 +19,8 @@ import (
 type DB struct {
 	path string
 	pool *sql.DB
+	// begin is the statement that starts a transaction.
+	begin string
 	// turns has an element for each transaction under way.
 	turns chan struct{}
 
@@ -27,20 +29,21 @@ type DB struct {
 }
 
 // OpenWriter opens or creates a database with one connection, so that its transactions take turns.
-func OpenWriter(path string) (*DB, error) { return open(path, 1, "") }
+// They lock as they begin: SQLite will not wait for the lock in one that has read, and even a reader may hold it for a moment.
+func OpenWriter(path string) (*DB, error) { return open(path, 1, "BEGIN IMMEDIATE", "") }
 
 // OpenReaders opens a database for several transactions at once, none of which may write.
 func OpenReaders(path string, connections int) (*DB, error) {
-	return open(path, connections, "&_pragma=query_only(1)")
+	return open(path, connections, "BEGIN", "&_pragma=query_only(1)")
 }
 
-func open(path string, connections int, more string) (_ *DB, err error) {
+func open(path string, connections int, begin, more string) (_ *DB, err error) {
 	// With a write-ahead log, NORMAL survives the death of any process; only
 	// losing power can cost the last commits, and even that corrupts nothing.
 	const options = "_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)" +
 		"&_pragma=cache_size(-256)" // in KiB: the system caches the file as well
 	source := &url.URL{Scheme: "file", Path: path, RawQuery: options + more}
-	db := &DB{path: path, turns: make(chan struct{}, connections)}
+	db := &DB{path: path, begin: begin, turns: make(chan struct{}, connections)}
 	if db.pool, err = sql.Open("sqlite", source.String()); err != nil {
 		return nil, db.failure(err)
 	}
@@ -71,7 +74,7 @@ func (db *DB) Run(body func(*Tx) error) (err error) {
 	}
 	committed := false
 	defer func() { db.giveBack(tx.connection, committed) }()
-	tx.Exec("BEGIN")
+	tx.Exec(db.begin)
 	if err = body(tx); err == nil {
 		tx.Exec("COMMIT")
 		committed = tx.err == nil
