@@ -55,3 +55,13 @@ func TestAChoreThatNobodyWantsIsTakenBack(t *testing.T) {
 		}
 	})
 }
+
+func TestASteerForASessionThatHasJustGoneIsRefused(t *testing.T) {
+	m := stalled(t)
+	if err := m.Store.Write(func(tx *store.Tx) { tx.RemoveSession("p.c") }); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.putFirst(model.Turn{Session: "p.c", Prompt: model.Prompt{Text: "x"}}); !model.HasCode(err, model.CodeNotFound) {
+		t.Error(err)
+	}
+}

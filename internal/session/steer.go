@@ -57,7 +57,10 @@ func (m *Manager) putFirst(turn model.Turn) (model.Steered, error) {
 	var steered model.Steered
 	turn.Created = time.Now().UTC()
 	err := m.Store.Update(func(tx *store.Tx) error {
-		if s, _ := tx.Session(turn.Session); s.Queued >= 2*MaxQueue {
+		switch s, found := tx.Session(turn.Session); {
+		case !found:
+			return noSession(turn.Session)
+		case s.Queued >= 2*MaxQueue:
 			return queueFull(s)
 		}
 		steered.Turn = tx.Enqueue(turn, store.Key{}, store.Front).Turn
