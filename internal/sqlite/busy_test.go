@@ -13,18 +13,15 @@ func TestAWriterThatReadsFirstWaitsForTheLock(t *testing.T) {
 	defer ours.Close()
 	other, _ := OpenWriter(path)
 	defer other.Close()
-	count := func(tx *Tx) error {
-		tx.Exec("INSERT INTO numbers VALUES (?)", tx.Number("SELECT count(*) FROM numbers"))
-		return nil
-	}
+	count := func(tx *Tx) { tx.Exec("INSERT INTO numbers VALUES (?)", tx.Number("SELECT count(*) FROM numbers")) }
 	if err := ours.Run(func(tx *Tx) error { tx.Exec("CREATE TABLE numbers (n UNIQUE)"); return nil }); err != nil {
 		t.Fatal(err)
 	}
 
 	ended := make(chan error, 1)
 	err := other.Run(func(tx *Tx) error {
-		_ = count(tx)
-		go func() { ended <- ours.Run(count) }()
+		count(tx)
+		go func() { ended <- ours.Run(func(tx *Tx) error { count(tx); return nil }) }()
 		select {
 		case err := <-ended:
 			t.Fatalf("it did not wait: %v", err)

@@ -30,7 +30,7 @@ func TestLoginLimit(t *testing.T) {
 }
 
 func TestRefreshTimeLimit(t *testing.T) {
-	defer func(real http.RoundTripper) { http.DefaultTransport = real }(http.DefaultTransport)
+	defer func(web http.RoundTripper) { http.DefaultTransport = web }(http.DefaultTransport)
 	synctest.Test(t, func(t *testing.T) {
 		refresh := func(delay time.Duration) error {
 			http.DefaultTransport = testkit.Slow{
@@ -39,7 +39,8 @@ func TestRefreshTimeLimit(t *testing.T) {
 					_, _ = io.WriteString(w, "access_token=new")
 				}),
 			}
-			account := Account{grant: &grant{TokenURL: "https://login.invalid", Token: &oauth2.Token{RefreshToken: "old"}}}
+			const server = "https://login.invalid"
+			account := Account{grant: &grant{TokenURL: server, Token: &oauth2.Token{RefreshToken: "old"}}}
 			return account.refresh(t.Context())
 		}
 		if before, after := refresh(15*time.Second-1), refresh(15*time.Second+1); before != nil || !strings.Contains(fmt.Sprint(after), "cannot refresh") {

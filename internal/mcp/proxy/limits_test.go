@@ -95,8 +95,12 @@ func TestTimeLimits(t *testing.T) {
 	}{
 		"at an agent's start": {"initialize", 3 * time.Second, listed},
 		"listing":             {"tools/list", 10 * time.Second, listed},
-		"a probe":             {"initialize", 5 * time.Second, func(t *testing.T, b *bench) bool { return b.remote.Probe(t.Context()).Problem == nil }},
+		"a probe": {"initialize", 5 * time.Second, func(t *testing.T, b *bench) bool {
+			t.Helper()
+			return b.remote.Probe(t.Context()).Problem == nil
+		}},
 		"connecting": {"initialize", 30 * time.Second, func(t *testing.T, b *bench) bool {
+			t.Helper()
 			b.connect(t, "2025-06-18")
 			time.Sleep(5 * time.Minute)
 			return b.tools(t) == 1
