@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -131,9 +130,7 @@ func TestAnswerSizeLimit(t *testing.T) {
 func TestRequestSizeLimit(t *testing.T) {
 	for size, want := range map[int]string{16 << 20: `"result":{}`, 16<<20 + 2: "EOF"} { // one byte more, not counting the newline
 		synctest.Test(t, func(t *testing.T) {
-			agent, host := net.Pipe()
-			defer agent.Close()
-			go stubbed(t, "", 0, 0).remote.Serve(t.Context(), host, func(*model.Error) {}) //nolint:errcheck // it ends with the pipe
+			agent := stubbed(t, "", 0, 0).serve(t)
 			const ping = `"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n"
 			go fmt.Fprint(agent, "{"+strings.Repeat(" ", size-1-len(ping))+ping)
 			if line, err := bufio.NewReader(agent).ReadString('\n'); !strings.Contains(fmt.Sprint(line, err), want) {

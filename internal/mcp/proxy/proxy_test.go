@@ -50,7 +50,8 @@ func newBench(t *testing.T, path string) *bench {
 	return b
 }
 
-func (b *bench) connect(t *testing.T, version string) {
+// serve runs the proxy until the test ends, and returns the agent's end of its pipe.
+func (b *bench) serve(t *testing.T) net.Conn {
 	t.Helper()
 	ours, theirs := net.Pipe()
 	served := make(chan struct{})
@@ -58,15 +59,23 @@ func (b *bench) connect(t *testing.T, version string) {
 		defer close(served)
 		_ = b.remote.Serve(context.WithoutCancel(t.Context()), theirs, func(*model.Error) {}) // it ends with the pipe
 	}()
+	t.Cleanup(func() {
+		ours.Close()
+		<-served
+		if b.ClientSession != nil {
+			b.Close()
+		}
+	})
+	return ours
+}
+
+func (b *bench) connect(t *testing.T, version string) {
+	t.Helper()
+	ours := b.serve(t)
 	b.ClientSession = must(sdk.NewClient(&sdk.Implementation{Name: "agent"}, &sdk.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { b.changed <- struct{}{} },
 		ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { b.progress <- struct{}{} },
 	}).Connect(t.Context(), &sdk.IOTransport{Reader: ours, Writer: ours}, &sdk.ClientSessionOptions{ProtocolVersion: version}))
-	t.Cleanup(func() {
-		ours.Close()
-		<-served
-		b.Close()
-	})
 }
 
 func (b *bench) control(verb string) (counts mcpserver.Counts) {
