@@ -12,9 +12,17 @@ import (
 	"testing"
 
 	"acpbot/internal/api"
+	"acpbot/internal/config"
+	"acpbot/internal/model"
 )
 
 func (m machine) socket() string { return filepath.Join(m.dir, "state", "host.sock") }
+
+// client calls the host that is running, and starts none.
+func (m machine) client(surface string) *api.Client {
+	paths := config.Paths{Config: m.dir + "/config.toml", State: m.dir + "/state"}
+	return api.NewClient(api.Options{Paths: paths, Surface: surface, NoHost: model.Errorf(model.CodeNoHost, "no host")})
+}
 
 func (m machine) request(method, path, body string) *http.Response {
 	m.Helper()

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"acpbot/internal/api"
-	"acpbot/internal/config"
 	"acpbot/internal/model"
 	"acpbot/internal/testkit/botapi"
 )
@@ -46,8 +45,7 @@ func TestChaos(t *testing.T) {
 		phone: pairedPhone(t, ""), random: rand.New(rand.NewPCG(*chaosSeed, 0)),
 		tapped: map[int]time.Time{}, armed: make(chan botapi.Fault, *chaosFaults), inflicted: map[string]int{},
 	}
-	paths := config.Paths{Config: c.dir + "/config.toml", State: c.dir + "/state"}
-	c.host = api.NewClient(api.Options{Paths: paths, Surface: "chaos", NoHost: model.Errorf(model.CodeNoHost, "no host")})
+	c.host = c.client("chaos")
 	for i := range chaosSessions {
 		c.open(fmt.Sprint("s", i))
 		c.topics = append(c.topics, c.topic)

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"acpbot/internal/api"
-	"acpbot/internal/config"
 	"acpbot/internal/model"
 )
 
@@ -21,8 +20,7 @@ func TestScramble(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.run("audit")
-	paths := config.Paths{Config: m.dir + "/config.toml", State: m.dir + "/state"}
-	host := api.NewClient(api.Options{Paths: paths, Surface: "scramble", NoHost: model.Errorf(model.CodeNoHost, "no host")})
+	host := m.client("scramble")
 	submit := func(ctx context.Context, text string) error {
 		return errorOf(host.Submit(ctx, model.Submission{Session: model.SessionSpec{Name: "s", Cwd: m.dir + "/w"}, Prompt: model.Prompt{Text: text}}))
 	}

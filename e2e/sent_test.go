@@ -2,12 +2,9 @@ package e2e
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"acpbot/internal/api"
-	"acpbot/internal/config"
 	"acpbot/internal/model"
 )
 
@@ -17,7 +14,7 @@ func TestASentFileIsServedAsItWasSent(t *testing.T) {
 	m.run("run", "--session", "s", "sh echo first > f\n"+`mcp acpbot/telegram_send_file {"path":"f"}`+"\nsh echo second > f")
 	m.run("host", "stop")
 	m.run("audit")
-	client := api.NewClient(api.Options{Paths: config.Paths{State: filepath.Join(m.dir, "state")}, NoHost: os.ErrNotExist})
+	client := m.client("")
 	var id string
 	for event, err := range client.Events(t.Context(), api.EventQuery{}) {
 		if err == nil && event.Sent != nil {
