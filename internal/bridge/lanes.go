@@ -41,12 +41,7 @@ func (b *bridge) wake(ctx context.Context, lane string, first []*update) {
 	}
 	more := newSignal()
 	b.lanes.active[lane] = more
-	b.workers.Go(func() {
-		if first != nil {
-			_ = b.handle(ctx, first) // after a failure it still waits, and work tries again
-		}
-		b.work(ctx, lane, more)
-	})
+	b.workers.Go(func() { b.work(ctx, lane, more, first) })
 }
 
 func (l *lanes) busy(lane string) bool {
@@ -68,10 +63,15 @@ func (l *lanes) retire(lane string) bool {
 	}
 }
 
-func (b *bridge) work(ctx context.Context, lane string, more signal) {
-	for failures := 0; ctx.Err() == nil; {
-		waiting, err := journal.Read(b.journal, func(tx journal.Tx) []journal.Received { return tx.Waiting(lane, maxParts) })
-		group, complete := firstGroup(waiting)
+func (b *bridge) work(ctx context.Context, lane string, more signal, group []*update) {
+	for failures := 0; ctx.Err() == nil; group = nil {
+		var complete time.Time
+		var err error
+		if group == nil {
+			var waiting []journal.Received
+			waiting, err = journal.Read(b.journal, func(tx journal.Tx) []journal.Received { return tx.Waiting(lane, maxParts) })
+			group, complete = firstGroup(waiting)
+		}
 		switch {
 		case err != nil:
 		case len(group) == 0:
