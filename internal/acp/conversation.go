@@ -96,7 +96,7 @@ func (a *Agent) Prompt(ctx context.Context, message Message, sent chan<- struct{
 	a.setEndPrompt(end)
 	defer a.setEndPrompt(nil)
 	result, err := a.wire.callAnnounced(ctx, sdk.AgentMethodSessionPrompt,
-		sdk.PromptRequest{SessionId: a.session(), Prompt: blocks}, sent)
+		sdk.PromptRequest{SessionId: a.session(), Prompt: blocks}, func() { close(sent) })
 	stop := model.StopReason(model.Head(result.Get("stopReason").Str, 100))
 	if complete, ok := errors.AsType[promptComplete](err); ok {
 		stop, err = model.StopReason(complete), nil

@@ -172,16 +172,17 @@ func valid(line []byte) bool {
 }
 
 // send writes a frame. If that fails the agent has gone, which the reader finds out.
-func (w *wire) send(m message, leaving chan<- struct{}) {
+// leaving, unless nil, is called once nothing can be sent ahead of the frame, and before the agent can read it.
+func (w *wire) send(m message, leaving func()) {
 	m.Version = "2.0"
 	line, err := json.Marshal(m)
 	w.writing.Lock()
 	defer w.writing.Unlock()
+	w.active.Store(new(time.Now()))
 	if leaving != nil {
-		close(leaving)
+		leaving()
 	}
 	if err == nil {
-		w.active.Store(new(time.Now()))
 		w.trace.message(sent, line)
 		_, err = w.toAgent.Write(append(line, '\n'))
 	}

@@ -18,8 +18,8 @@ func (w *wire) call(ctx context.Context, method string, params any) (gjson.Resul
 	return w.callAnnounced(ctx, method, params, nil)
 }
 
-// callAnnounced is call that closes leaving once nothing can be sent ahead of the request.
-func (w *wire) callAnnounced(ctx context.Context, method string, params any, leaving chan<- struct{}) (gjson.Result, error) {
+// callAnnounced is call with a leaving for send.
+func (w *wire) callAnnounced(ctx context.Context, method string, params any, leaving func()) (gjson.Result, error) {
 	encoded, err := json.Marshal(params)
 	if err != nil {
 		return gjson.Result{}, err
@@ -90,13 +90,13 @@ func (w *wire) notify(method string, params any) {
 // dispatch takes in a request of the agent's, and answers it from a goroutine that holds one of the slots.
 func (w *wire) dispatch(connected context.Context, f frame) {
 	if f.tooLong {
-		w.respond(f.id, nil, fmt.Errorf("the request is longer than %d MiB, the limit for a message", MaxLine>>20))
+		w.respond(f.id, nil, fmt.Errorf("the request is longer than %d MiB, the limit for a message", MaxLine>>20), nil)
 		return
 	}
 	select {
 	case w.slots <- struct{}{}:
 	default:
-		w.respond(f.id, nil, fmt.Errorf("more than %d requests are open at once", maxOpenRequests))
+		w.respond(f.id, nil, fmt.Errorf("more than %d requests are open at once", maxOpenRequests), nil)
 		return
 	}
 	ctx, cancel := context.WithCancel(connected)
@@ -106,14 +106,13 @@ func (w *wire) dispatch(connected context.Context, f frame) {
 	answer, id := w.receiver.requested(f.method, f.params), f.id
 	w.serving.Add(1)
 	go func() {
-		defer func() { <-w.slots }()
 		result, err := answer(ctx)
 		w.mu.Lock()
 		delete(w.withdraw, id)
 		w.mu.Unlock()
 		cancel()
 		w.serving.Done()
-		w.respond(id, result, err)
+		w.respond(id, result, err, func() { <-w.slots }) // not later: the agent may ask again as soon as it hears
 	}()
 }
 
@@ -126,7 +125,7 @@ func (w *wire) forget(id string) {
 	}
 }
 
-func (w *wire) respond(id string, result any, err error) {
+func (w *wire) respond(id string, result any, err error, leaving func()) {
 	response := message{ID: json.RawMessage(id)}
 	if err == nil {
 		response.Result, err = json.Marshal(result)
@@ -134,5 +133,5 @@ func (w *wire) respond(id string, result any, err error) {
 	if err != nil {
 		response.Error = requestError(err)
 	}
-	w.send(response, nil)
+	w.send(response, leaving)
 }

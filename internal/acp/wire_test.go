@@ -1,9 +1,14 @@
 package acp
 
 import (
+	"context"
 	"encoding/json"
+	"io"
+	"log/slog"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 func FuzzBothSyntaxChecksAgree(f *testing.F) {
@@ -20,5 +25,22 @@ func FuzzBothSyntaxChecksAgree(f *testing.F) {
 func TestAnEndlessNestIsSkipped(t *testing.T) {
 	if _, ok := split([]byte(`{"jsonrpc":"2.0","params":`+strings.Repeat("[", 32<<20)), false); ok {
 		t.Error("it was read")
+	}
+}
+
+// obliging answers every request at once.
+type obliging struct{ receiver }
+
+func (obliging) requested(string, gjson.Result) reply {
+	return func(context.Context) (any, error) { return true, nil }
+}
+
+func TestARequestIsNoLongerOpenOnceItsAnswerCanBeRead(t *testing.T) {
+	agent, toAgent := io.Pipe()
+	defer agent.Close()
+	w := newWire(toAgent, obliging{}, new(tracer), slog.New(slog.DiscardHandler))
+	w.dispatch(t.Context(), frame{id: "1", method: "m"})
+	if _, err := agent.Read(make([]byte, 1)); err != nil || len(w.slots) > 0 {
+		t.Errorf("%d requests are open, %v", len(w.slots), err)
 	}
 }
