@@ -31,6 +31,7 @@ var mayImport = map[string]string{
 	"host/internal/children":           "host/internal/session/ host/internal/store",
 	"host/internal/changes":            "host/internal/session/ host/internal/permission/policy host/internal/permission/shell host/internal/store",
 	"host/internal/worktrees":          "config host/internal/session/ host/internal/store",
+	"host/internal/desk":               "host/internal/session/ host/internal/store",
 	"host/internal/notify":             "host/internal/session host/internal/files",
 	"host/internal/session":            "acp host/internal/launch host/internal/confine/network host/internal/permission/ host/internal/files host/internal/store",
 	"host/internal/launch":             "acp/ host/internal/confine/ host/internal/mcp/ host/internal/permission/policy host/internal/permission/rules host/internal/session/registry host/internal/session/transcript host/internal/skills host/internal/store",

@@ -6,11 +6,11 @@ func TestThePromptTakesAWiderRule(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	s := m.onTerminal("run", askSteps("make it")+askSteps("npm run build")+askSteps("npm run lint"))
-	s.expect(`Allow\? y = once, s / r = remember for the session / repo, n = no`)
+	s.expect(`Allow\? y = once, t / s / r = remember for the turn / session / repo, n = no`)
 	s.press("wr\n")
 	s.expect(`Allow\?`) // this card has no wider rule
 	s.press("y\n")
-	s.expect("(?s)wider .*`npm run`, `npm test`.*ws / wr = wider")
+	s.expect("(?s)wider .*`npm run`, `npm test`.*wt / ws /")
 	s.press("WR\n")
 	s.exits(0)
 	m.check(0, "permissions rules list", "`npm run` .*/w ", "`npm test` .*/w ")

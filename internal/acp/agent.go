@@ -25,6 +25,8 @@ type Observer interface {
 	// Title is the agent's name for the conversation, or "" if it has taken that back.
 	Title(text string)
 	Tool(model.ToolCall)
+	// Output is the last lines of a command that is still running.
+	Output(model.ToolCall)
 	ToolDone(model.Request, model.ToolResult)
 	Plan([]model.PlanEntry)
 	// StateChanged says that State or Usage has something new.

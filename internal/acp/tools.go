@@ -20,6 +20,7 @@ type toolReporter struct {
 	conn      *connection
 	terminals *terminals
 	observer  Observer
+	running   runningOutput
 }
 
 func (t *toolReporter) update(update gjson.Result, announced bool) {
@@ -28,7 +29,10 @@ func (t *toolReporter) update(update gjson.Result, announced bool) {
 		return
 	}
 	if announced || call.Status != before.Status || call.Title != before.Title {
-		t.observer.Tool(t.progress(call))
+		t.report(call)
+	}
+	if !call.Status.Over() && t.actions.Kind(call) == model.KindExecute {
+		t.watchOutput()
 	}
 
 	if call.Status.Over() && !before.Status.Over() {
@@ -54,21 +58,9 @@ func (t *toolReporter) ended(call toolcall.Call) model.Request {
 // progress is a call as surfaces show it.
 func (t *toolReporter) progress(call toolcall.Call) model.ToolCall {
 	title := model.Head(t.actions.Title(call), 500)
-	shown := model.ToolCall{ID: call.ID, Kind: t.actions.Kind(call), Title: title, Status: call.Status}
-	if !call.Status.Over() {
-		return shown
-	}
-
-	shown.Output, shown.ExitCode = call.Output, call.ExitCode
-	var output strings.Builder
-	for _, item := range call.Content.Array() {
-		output.WriteString(model.Tail(field.ContentText(item.Get("content")), toolcall.OutputKept))
-		if text, code, ok := t.terminals.summary(item.Get("terminalId").Str); ok {
-			shown.Output, shown.ExitCode = text, code
-		}
-	}
-	if shown.Output == "" {
-		shown.Output = model.Tail(output.String(), toolcall.OutputKept)
+	shown := model.ToolCall{ID: call.ID, Kind: t.actions.Kind(call), Title: title, Status: call.Status, Parent: call.Parent}
+	if call.Status.Over() {
+		shown.Output, shown.ExitCode = t.output(call)
 	}
 	return shown
 }
@@ -102,7 +94,7 @@ func (t *toolReporter) clear() []toolcall.Call {
 func (t *toolReporter) cancelOpen() (hadCommand bool) {
 	for _, call := range t.clear() {
 		call.Status = model.ToolCancelled
-		t.observer.Tool(t.progress(call))
+		t.report(call)
 		hadCommand = hadCommand || t.actions.Kind(call) == model.KindExecute
 	}
 	return hadCommand

@@ -30,7 +30,7 @@ func TestWhatCrossesIsTagged(t *testing.T) {
 		for _, result := range []reflect.Type{route.Out, reflect.TypeFor[model.Event]()} {
 			fields(result, seen, func(owner reflect.Type, field reflect.StructField) {
 				names := slices.Contains([]string{"Session", "Parent", "Origin", "Schedule", "Approval"}, field.Name)
-				if names && field.Type.Kind() == reflect.String && field.Tag.Get("host") != "name" {
+				if names && field.Type.Kind() == reflect.String && field.Tag.Get("host") != "name" && owner != reflect.TypeFor[model.ToolCall]() { // its Parent is a call
 					t.Errorf(`%s.%s needs host:"name"`, owner, field.Name)
 				}
 			})

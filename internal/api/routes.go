@@ -61,6 +61,15 @@ var (
 	OpenPull         = post[model.PullOptions, model.PullRequest]("/sessions/{name}/pr", Remote)
 )
 
+// What the user does beside the agent.
+var (
+	NotePresence = post[Presence, None]("/presence", Remote)
+	HandOff      = post[None, model.Session]("/sessions/{name}/handoff", Remote)
+	RunShell     = post[ShellRequest, model.ShellResult]("/sessions/{name}/shell", Remote)
+	GetFile      = get[FileQuery, Stream]("/sessions/{name}/file", Remote)
+	RevertFile   = post[RevertRequest, model.Changes]("/sessions/{name}/revert", Remote)
+)
+
 // Finding earlier work, and going back to it.
 var (
 	RenameSession = post[RenameRequest, model.Session]("/sessions/{name}/rename", Remote)

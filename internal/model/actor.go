@@ -66,3 +66,9 @@ func (a Actor) IsAutomatic() bool {
 
 // IsLapse reports whether a denial of a's came of time or circumstance, and was nobody's wish.
 func (a Actor) IsLapse() bool { return a.Name() == "" && a != ByCancel }
+
+// IsRemote reports whether a person called from another machine, with a token.
+func (a Actor) IsRemote() bool {
+	_, token := SplitHost(a.Name())
+	return token != ""
+}

@@ -46,6 +46,8 @@ type Approval struct {
 	// ToolCall is the id that tool events give the action, if the agent named one.
 	ToolCall string `json:"tool_call,omitempty"`
 	Action
+	// Explanation is the end of what the agent said just before it asked. Nothing is decided from it.
+	Explanation string `json:"explanation,omitempty"`
 	// Reason is why policy asks.
 	Reason  string        `json:"reason"`
 	State   ApprovalState `json:"state"`

@@ -18,7 +18,9 @@ type Changes struct {
 	// Recovered is set if the host died during the turn, so that the change may include what you did before it started again.
 	Recovered bool `json:"recovered,omitempty"`
 	// Undo is set if the change was itself an undo.
-	Undo      bool         `json:"undo,omitempty"`
+	Undo bool `json:"undo,omitempty"`
+	// File is set if it put back only that file, or took such a revert back.
+	File      string       `json:"file,omitempty"`
 	Paths     List[string] `json:"paths"`
 	Diff      string       `json:"diff"`
 	Truncated bool         `json:"truncated,omitempty"`
@@ -37,6 +39,10 @@ const LastChange int64 = -1
 func (c Changes) Name() string {
 	name := fmt.Sprint("turn ", c.TurnNumber)
 	switch {
+	case c.File != "" && c.Undo:
+		return "the revert of " + c.File
+	case c.File != "":
+		return "the change to " + c.File
 	case c.Rewind && c.TurnNumber == 0:
 		name = "the rewind to the start"
 	case c.Rewind:

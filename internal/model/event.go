@@ -7,13 +7,15 @@ type EventType string
 
 // The event types. Readers must skip types that they do not know.
 const (
-	EventSession     EventType = "session"            // Info: a session was made or changed
-	EventQueued      EventType = "prompt_queued"      // Text, By
-	EventEdited      EventType = "prompt_edited"      // Text: a queued prompt now reads so
-	EventStarted     EventType = "turn_started"       // Text, By
-	EventText        EventType = "text"               // Text, Message
-	EventThought     EventType = "thought"            // Text, Message
-	EventTool        EventType = "tool"               // Tool
+	EventSession EventType = "session"       // Info: a session was made or changed
+	EventQueued  EventType = "prompt_queued" // Text, By
+	EventEdited  EventType = "prompt_edited" // Text: a queued prompt now reads so
+	EventStarted EventType = "turn_started"  // Text, By
+	EventText    EventType = "text"          // Text, Message
+	EventThought EventType = "thought"       // Text, Message
+	EventTool    EventType = "tool"          // Tool
+	// EventOutput has the last lines of a command that is still running, in Tool. The log keeps only a call's latest, until the call ends.
+	EventOutput      EventType = "tool_output"
 	EventPlan        EventType = "plan"               // Plan
 	EventApproval    EventType = "approval_requested" // Approval
 	EventDecision    EventType = "decision"           // Decision: every audit row is also an event
@@ -32,8 +34,10 @@ const (
 	// These two are in the session of a run.
 	EventWorkflow EventType = "workflow"      // Workflow: the run as it now is
 	EventStep     EventType = "workflow_step" // Step: one has begun or ended. Its text and value are left out
-	EventRemoved  EventType = "session_removed"
-	EventPairing  EventType = "pairing" // Text, By: the Telegram operator changed
+	// EventHandoff passes a session to the phone. It has Info, By and, in Text, the end of the last reply.
+	EventHandoff EventType = "handoff"
+	EventRemoved EventType = "session_removed"
+	EventPairing EventType = "pairing" // Text, By: the Telegram operator changed
 	// EventHostError tells followers that the log cannot be written. It is not stored, and has no Seq.
 	EventHostError EventType = "host_error"
 	// A client tells its follower when it loses a remote host, and when it has it again. These have no Seq either.
@@ -75,6 +79,10 @@ type Event struct {
 	Sent     *Sent     `json:"sent,omitempty"`
 	Workflow *Workflow `json:"workflow,omitempty"`
 	Step     *Step     `json:"step,omitempty"`
+	// AtDesk marks what could ring a phone, if the user was at the desk when it happened.
+	AtDesk bool `json:"at_desk,omitempty"`
+	// Unattended marks the end of work that was sent from the desk, and that nobody was there to see.
+	Unattended bool `json:"unattended,omitempty"`
 	// Host is empty on this machine.
 	Host string `json:"host,omitempty" host:"self"`
 	// Cursor is set in a stream from several hosts, and is where to resume it after this event.
@@ -120,6 +128,8 @@ type ToolCall struct {
 	Kind   Kind       `json:"kind"`
 	Title  string     `json:"title"`
 	Status ToolStatus `json:"status"`
+	// Parent is the call that started the subagent whose step this is.
+	Parent string `json:"parent,omitempty"`
 	// Output is the end of what the tool printed, set once the call is over.
 	Output   string `json:"output,omitempty"`
 	ExitCode *int   `json:"exit_code,omitempty"`
@@ -129,4 +139,11 @@ type ToolCall struct {
 type PlanEntry struct {
 	Content string `json:"content"`
 	Status  string `json:"status"`
+}
+
+// ShellResult is how a command of the user's own went.
+type ShellResult struct {
+	// Output is the end of what it printed.
+	Output   string `json:"output"`
+	ExitCode int    `json:"exit_code"`
 }

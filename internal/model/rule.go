@@ -12,8 +12,10 @@ type Rule struct {
 	// Exact is set if a command must have no further words.
 	Exact bool `json:"exact,omitempty"`
 	// The rule holds in one Session, or in every session under the directory Repo.
-	Session string    `json:"session,omitempty" host:"name"`
-	Repo    string    `json:"repo,omitempty"`
+	Session string `json:"session,omitempty" host:"name"`
+	Repo    string `json:"repo,omitempty"`
+	// Turn is set if the rule ends with that turn of its Session.
+	Turn    int64     `json:"turn,omitempty"`
 	By      Actor     `json:"by,omitempty"`
 	Created time.Time `json:"created,omitzero"`
 	// Host is empty on this machine.
@@ -40,6 +42,7 @@ type Reach string
 
 // The reaches of a rule.
 const (
+	ReachTurn    Reach = "turn"
 	ReachSession Reach = "session"
 	ReachRepo    Reach = "repo"
 	// ReachRun is every step of the workflow that the card is from.

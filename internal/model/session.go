@@ -54,6 +54,10 @@ type Session struct {
 	Pause   Pause   `json:"pause,omitzero"`
 	Waiting int     `json:"waiting"`
 	Queued  int     `json:"queued"`
+	// Unread is set from the end of a turn that nobody followed until the user looks at the session.
+	Unread bool `json:"unread,omitempty"`
+	// Step is the latest tool call of the running turn. Events that describe a session leave it out.
+	Step *ToolCall `json:"step,omitempty"`
 	// Host is empty on this machine.
 	Host string `json:"host,omitempty" host:"self"`
 }
@@ -149,6 +153,8 @@ type Prompt struct {
 	Until Until  `json:"until,omitzero"`
 	// FailOnLimit is for a sender who will not wait: where the session would pause, the prompt fails and is not kept.
 	FailOnLimit bool `json:"fail_on_limit,omitempty"`
+	// Attended is set if its sender shows the turn's cards to a person as they come.
+	Attended bool `json:"attended,omitempty"`
 }
 
 // WithoutChoices returns the prompt for a turn that follows its own. The session has the choices by then, and may be given others.

@@ -15,6 +15,8 @@ type Card struct {
 	ID, Session string
 	// The headline is Agent and then Wish, or ShortWish where room is scarce.
 	Agent, Wish, ShortWish string
+	// Explanation is what the agent said just before it asked. A surface marks it as the agent's words.
+	Explanation string
 	// Title and Tool are the agent's own description, given only where no command, diff or question says more.
 	Title, Tool           string
 	Command, Diff, Detail string
@@ -74,7 +76,8 @@ func CardOf(a model.Approval) Card {
 	files := filesOf(a.Action)
 	card := Card{
 		ID: a.ID, Session: a.Session, Agent: a.Agent, Wish: wishes[a.Kind], ShortWish: wishes[a.Kind],
-		Command: a.Command, Diff: files.diff, Detail: a.Detail, Facts: factsOf(a, files), Warnings: warningsOf(a, files),
+		Explanation: a.Explanation,
+		Command:     a.Command, Diff: files.diff, Detail: a.Detail, Facts: factsOf(a, files), Warnings: warningsOf(a, files),
 		Reason:   files.shorten(reasonOf(a)),
 		Remember: Remembered(a.Remember), Tip: a.Tip, Rules: a.Remember, Yes: "Approve", Expires: a.Expires,
 	}
@@ -93,6 +96,9 @@ func CardOf(a model.Approval) Card {
 	}
 	if len(a.Remember) > 0 {
 		card.Reaches = []model.Reach{model.ReachSession, model.ReachRepo}
+		if a.Turn != 0 && a.Kind != model.KindNetwork { // a plain yes to a connection holds for the turn
+			card.Reaches = slices.Insert(card.Reaches, 0, model.ReachTurn)
+		}
 		card.Wider = Remembered(a.Wider)
 	}
 	if a.Workflow != "" {

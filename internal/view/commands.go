@@ -63,6 +63,7 @@ type command struct {
 // CardShown notes that the surface has shown an approval's card, and returns the card with its command in it only once.
 func (c *Commands) CardShown(a model.Approval) Card {
 	card := CardOf(a)
+	card.Explanation = "" // it has just been shown as part of the reply
 	if a.Kind != model.KindExecute || a.Command == "" {
 		return card
 	}

@@ -21,6 +21,7 @@ const (
 	EntryMessage                   // Text, Continues
 	EntryThought                   // Text, Continues
 	EntryTool                      // Tool, Text: its title, Key, Repeats
+	EntryOutput                    // Tool: the last lines of a running command, Key: that of its EntryTool
 	EntryPlan                      // Plan, Key
 	EntryCard                      // Card
 	EntryDecision                  // Decision, Child
@@ -53,6 +54,8 @@ type Entry struct {
 	Ending   Ending
 	Step     *model.Step
 	Phase    string
+	// Parent is the id of the tool call that started the subagent whose step this is.
+	Parent string
 	// Child marks a decision that was made in a child's session.
 	Child bool
 
@@ -66,7 +69,7 @@ var entryKinds = map[model.EventType]EntryKind{
 	model.EventQueued: EntryQueued, model.EventEdited: EntryEdited,
 	model.EventStarted: EntryPrompt, model.EventSteered: EntrySteer, model.EventTurnEnded: EntryEnding,
 	model.EventText: EntryMessage, model.EventThought: EntryThought,
-	model.EventTool: EntryTool, model.EventPlan: EntryPlan,
+	model.EventTool: EntryTool, model.EventOutput: EntryOutput, model.EventPlan: EntryPlan,
 	model.EventStatus: EntryStatus, model.EventSent: EntrySent,
 	model.EventApproval: EntryCard, model.EventChildApproval: EntryCard,
 	model.EventDecision: EntryDecision, model.EventChildDecision: EntryDecision,
@@ -83,14 +86,15 @@ func EntryOf(e model.Event) Entry {
 	}
 
 	switch entry.Kind {
-	case EntryTool:
-		entry.Tool, entry.Key = e.Tool, "tool "+e.Tool.ID
+	case EntryTool, EntryOutput:
+		entry.Tool, entry.Key, entry.Parent = e.Tool, "tool "+e.Tool.ID, e.Tool.Parent
 		entry.Text = cmp.Or(e.Tool.Title, string(e.Tool.Kind))
 	case EntryPlan:
 		entry.Plan, entry.Key = e.Plan, "plan"
 	case EntryCard:
 		entry.Card = new(CardOf(*e.Approval))
 		entry.Card.Expires = time.Time{} // a record has no countdown
+		entry.Card.Explanation = ""      // it is the message above
 	case EntryDecision:
 		if row := e.Decision; row.Decision != model.Deny && row.Decision != model.Unasked && IsRoutine(*row) {
 			return Entry{}

@@ -2,6 +2,7 @@
 package toolcall
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,18 +14,25 @@ import (
 // OutputKept is how much of the end of a command's output is kept for display.
 const OutputKept = 4 << 10
 
+// rawOutputKeys are where agents put the text of a result that is an object.
+var rawOutputKeys = []string{"output", "formatted_output", "stdout", "content", "text", "error", "message"}
+
 // Call is all that an agent has said about one tool call.
 type Call struct {
 	ID, Name, Title, Kind string
 	Status                model.ToolStatus
+	// Parent is the call that started the subagent which made this one.
+	Parent string
 	// FirstTitle is the announcement's title.
 	FirstTitle                string
 	Input, Content, Locations gjson.Result
 	// EarlierInput is the announced input, when a request has brought its own.
 	EarlierInput gjson.Result
 	Output       string
-	ExitCode     *int
-	Refused      bool
+	// RawOutput is the text of the tool's own result, for a call that has no content to show.
+	RawOutput string
+	ExitCode  *int
+	Refused   bool
 	// AllowedCommand is the command that the call was allowed to run.
 	AllowedCommand string
 
@@ -73,6 +81,8 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 			}
 		case "rawInput":
 			c.Input = own()
+		case "rawOutput":
+			c.RawOutput = strings.Clone(model.Tail(cmp.Or(value.Str, field.First(value, rawOutputKeys...)), OutputKept))
 		case "content":
 			c.Content = own()
 		case "locations":
@@ -88,6 +98,9 @@ func (c *Call) mergeMeta(meta gjson.Result) {
 	// Codex and Claude report the output of commands that they run themselves here.
 	if data := field.First(meta, "terminal_output_delta.data", "terminal_output.data"); data != "" {
 		c.Output = strings.Clone(model.Tail(c.Output+model.Tail(data, OutputKept), OutputKept))
+	}
+	if parent := meta.Get("claudeCode.parentToolUseId"); parent.Str != "" {
+		c.Parent = field.Excerpt(parent, field.MaxID)
 	}
 	if code := meta.Get("terminal_exit.exit_code"); code.Type == gjson.Number {
 		c.ExitCode = new(int(code.Int()))

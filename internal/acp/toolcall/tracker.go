@@ -27,7 +27,7 @@ type Tracker struct {
 	bytes    int
 	arrivals int
 	// ended holds the latest calls that are over, whose late updates are not new calls.
-	ended []string
+	ended recentIDs
 	// changed is made by whoever waits for the next update.
 	changed chan struct{}
 }
@@ -36,7 +36,19 @@ type Tracker struct {
 func (t *Tracker) AtWork() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.byArrival(), func(c Call) bool { return !c.Refused })
+	for _, call := range t.open {
+		if !call.Refused {
+			return true
+		}
+	}
+	return false
+}
+
+// Open lists the open calls, oldest first.
+func (t *Tracker) Open() []Call {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.byArrival()
 }
 
 // Settle notes how a call's request was answered.
@@ -60,7 +72,7 @@ func (t *Tracker) Clear() []Call {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	calls := t.byArrival()
-	t.open, t.bytes, t.ended = nil, 0, nil
+	t.open, t.bytes, t.ended = nil, 0, recentIDs{}
 	return calls
 }
 
@@ -77,7 +89,7 @@ func (t *Tracker) Apply(update gjson.Result, announced bool) (before, after Call
 	before, known := t.open[id]
 	// A command that an earlier turn left in the background reports its output in _meta alone.
 	bare := field.First(update, "title", "kind", "status") == "" && update.Get("_meta").Exists()
-	if id == "" || len(id) > field.MaxID || !known && !announced && (bare || slices.Contains(t.ended, id)) {
+	if id == "" || len(id) > field.MaxID || !known && !announced && (bare || t.ended.has(id)) {
 		return Call{}, Call{}
 	}
 
@@ -93,7 +105,7 @@ func (t *Tracker) Apply(update gjson.Result, announced bool) (before, after Call
 
 	t.forget(id)
 	if after.Status.Over() {
-		t.ended = append(t.ended[max(0, len(t.ended)-maxOpenCalls):], after.ID)
+		t.ended.add(after.ID)
 	} else {
 		t.keep(after)
 	}
@@ -114,13 +126,23 @@ func (t *Tracker) forget(id string) {
 // keep makes room by forgetting the oldest calls. A request for one of those is then unknown, and asks.
 func (t *Tracker) keep(call Call) {
 	for len(t.open) > 0 && (len(t.open) >= maxOpenCalls || t.bytes+call.size() > maxCallBytes) {
-		t.forget(t.byArrival()[0].ID)
+		t.forget(t.oldest())
 	}
 	if t.open == nil {
 		t.open = map[string]Call{}
 	}
 	t.open[call.ID] = call
 	t.bytes += call.size()
+}
+
+func (t *Tracker) oldest() (id string) {
+	first := t.arrivals + 1
+	for _, call := range t.open {
+		if call.arrival < first {
+			id, first = call.ID, call.arrival
+		}
+	}
+	return id
 }
 
 // Lookup returns an open call.
@@ -160,4 +182,16 @@ func (t *Tracker) Await(ctx context.Context, call Call, patience time.Duration, 
 		}
 	}
 	return call
+}
+
+// recentIDs holds at least the last maxOpenCalls ids that were added, and at most twice as many.
+type recentIDs struct{ newer, older map[string]bool }
+
+func (r *recentIDs) has(id string) bool { return r.newer[id] || r.older[id] }
+
+func (r *recentIDs) add(id string) {
+	if r.newer == nil || len(r.newer) >= maxOpenCalls {
+		r.newer, r.older = map[string]bool{}, r.newer
+	}
+	r.newer[id] = true
 }

@@ -20,8 +20,8 @@ func approveCommand(f *cmdutil.Factory) *cobra.Command {
 		RunE:    f.Run(cmdutil.AnyHost, func(ctx context.Context, c cmdutil.Call) error { return send(ctx, c, c.Args[0], answer) }),
 	}
 	cmdutil.ChoiceFlag(cmd, &answer.Remember, "remember",
-		[]string{string(model.ReachSession), string(model.ReachRepo), string(model.ReachRun)},
-		"also save the rule that the card shows, for this session, this repo or this workflow's run")
+		[]string{string(model.ReachTurn), string(model.ReachSession), string(model.ReachRepo), string(model.ReachRun)},
+		"also save the rule that the card shows, for this turn, this session, this repo or this workflow's run")
 	cmd.Flags().BoolVar(&answer.Wider, "wider", false, "with --remember, save the card's wider rule instead")
 	return cmd
 }

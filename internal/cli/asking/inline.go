@@ -121,7 +121,7 @@ func (in Inline) readAnswer(ctx context.Context, card view.Card) (model.Answer, 
 }
 
 // reachLetters holds what is typed to remember a rule. With a "w" before it, that is the wider rule.
-var reachLetters = map[model.Reach]string{model.ReachRun: "f", model.ReachSession: "s", model.ReachRepo: "r"}
+var reachLetters = map[model.Reach]string{model.ReachTurn: "t", model.ReachRun: "f", model.ReachSession: "s", model.ReachRepo: "r"}
 
 // choicesFor returns a card's prompt, and the answers that save a rule by what is typed for each.
 func choicesFor(card view.Card) (prompt string, remembering map[string]model.Answer) {

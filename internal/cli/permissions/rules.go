@@ -36,6 +36,9 @@ var ruleTable = cmdutil.Table[model.Rule]{
 }
 
 func ruleReach(rule model.Rule) string {
+	if rule.Turn != 0 {
+		return "this turn of session " + rule.Session
+	}
 	if rule.Session != "" {
 		return "session " + rule.Session
 	}

@@ -31,6 +31,8 @@ type follower struct {
 	keyboard input.Keyboard
 	// ask deals with an approval. No event is shown while it runs, so nothing can push the card off the screen.
 	ask func(context.Context, model.Approval) error
+	// attended is set if a person answers here.
+	attended bool
 
 	// receipt names the turn, and the last event that was read.
 	receipt  model.Receipt
@@ -47,13 +49,14 @@ func newFollower(c cmdutil.Call, ask asking.Mode) *follower {
 	f := &follower{Call: c, keyboard: input.Keyboard{Factory: c.Factory}}
 	f.ask = f.showHowToAnswer
 	if ask.Prompts(c) {
-		f.ask = f.askInline
+		f.ask, f.attended = f.askInline, cmdutil.IsTerminal(c.In)
 	}
 	return f
 }
 
 // runTurn submits a prompt, follows its turn, and returns the name of its session.
 func (f *follower) runTurn(ctx context.Context, submission model.Submission) (string, error) {
+	submission.Prompt.Attended = f.attended
 	receipt, err := submit(ctx, f.Call, submission)
 	if err != nil {
 		return "", err

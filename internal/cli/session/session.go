@@ -25,7 +25,7 @@ func Command(f *cmdutil.Factory) *cobra.Command {
 		endCommand(f, client.Sessions.Close, "closed", "close [NAME]", "Stop a session's work and its agent; the transcript stays"),
 		endCommand(f, client.Sessions.Fresh, "reset", "fresh [NAME]",
 			"Stop a session's work, and begin a new conversation with the next prompt"),
-		removeCommand(f), renameCommand(f), rewindCommand(f))
+		removeCommand(f), renameCommand(f), rewindCommand(f), handOffCommand(f))
 	cmd.Long = "Manage sessions. Where NAME is optional, it is the newest session of the current directory."
 
 	for _, named := range cmd.Commands() {

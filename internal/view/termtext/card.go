@@ -21,6 +21,7 @@ func (s Style) Card(card view.Card) string {
 			fmt.Fprintf(&body, "%s %s\n", s.Paint(Dim, fmt.Sprintf("%-9s", label)), text)
 		}
 	}
+	field("it says", view.Line(strings.Join(strings.Fields(card.Explanation), " ")))
 	if card.Command != "" {
 		lead := "$ "
 		for line := range strings.SplitSeq(view.Exact(card.Command), "\n") {

@@ -29,19 +29,28 @@ func (t *Tracker) Diff(ctx context.Context, name string, turn int64) (model.Chan
 		return model.Changes{}, err
 	}
 
-	switch turn {
-	case 0:
-		return t.show(ctx, new(spanOf(all)))
-	case model.LastChange:
+	if turn == model.LastChange {
 		return t.showLatest(ctx, all)
 	}
+	change, err := t.changeOf(s, all, turn)
+	if err != nil {
+		return model.Changes{}, err
+	}
+	return t.show(ctx, &change)
+}
+
+// changeOf finds a turn's change, or for turn 0 makes one of the whole session.
+func (t *Tracker) changeOf(s store.Session, all []store.Change, turn int64) (store.Change, error) {
+	if turn == 0 {
+		return spanOf(all), nil
+	}
 	for _, change := range slices.Backward(all) {
-		if change.Turn == turn && !change.Undo {
-			return t.show(ctx, &change)
+		if change.Turn == turn && !change.Undo && change.File == "" {
+			return change, nil
 		}
 	}
 	number, _ := store.View(t.store, func(tx *store.Tx) int64 { return tx.TurnNumber(turn) })
-	return model.Changes{}, model.Errorf(model.CodeNotFound, "session %s has no snapshots of a turn %d", s.Name, cmp.Or(number, turn)).
+	return store.Change{}, model.Errorf(model.CodeNotFound, "session %s has no snapshots of a turn %d", s.Name, cmp.Or(number, turn)).
 		Fix("`acpbot session log %s` shows its turns' numbers", s.Name)
 }
 
@@ -65,7 +74,7 @@ func (t *Tracker) finished(ctx context.Context, s store.Session) ([]store.Change
 func spanOf(all []store.Change) (span store.Change) {
 	for _, change := range slices.Backward(all) {
 		if change.Before != "" && span.Root == "" {
-			span.Root, span.After = change.Root, change.After
+			span.Session, span.Root, span.After = change.Session, change.Root, change.After
 		}
 		if change.Before != "" && change.Root == span.Root {
 			span.Before = change.Before
@@ -99,7 +108,7 @@ func (t *Tracker) show(ctx context.Context, change *store.Change) (_ model.Chang
 	}
 
 	shown := model.Changes{
-		ID: change.ID, Turn: change.Turn, TurnNumber: change.TurnNumber, Undo: change.Undo, Recovered: change.Recovered,
+		ID: change.ID, Turn: change.Turn, TurnNumber: change.TurnNumber, Undo: change.Undo, File: change.File, Recovered: change.Recovered,
 		Rewind: change.Rewind != nil, Conversation: t.canGoBack(*change),
 		Paths: found.Paths, Diff: found.Diff, Truncated: found.Truncated, Kept: found.Kept, Unrestored: change.Unrestored,
 		Stat: found.Stat,

@@ -120,7 +120,7 @@ func assess(ctx context.Context, snapshots *git.Snapshots, change *store.Change,
 // changedOutside lists the files beyond its work tree that a turn is on record as having written or removed.
 // Scratch files and the agent's own plans and memory do not count.
 func (t *Tracker) changedOutside(change store.Change) (paths []string, err error) {
-	if change.Reverts != 0 || change.Rewind != nil {
+	if change.Reverts != 0 || change.File != "" || change.Rewind != nil {
 		return nil, nil
 	}
 	rows, err := store.View(t.store, func(tx *store.Tx) []model.AuditRow {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func (t *Tracker) Undo(ctx context.Context, name string, id int64, force bool) (
 
 // nameOf says whose change one is, as surfaces do.
 func nameOf(change store.Change) string {
-	return model.Changes{TurnNumber: change.TurnNumber, Undo: change.Undo, Rewind: change.Rewind != nil}.Name()
+	return model.Changes{TurnNumber: change.TurnNumber, Undo: change.Undo, File: change.File, Rewind: change.Rewind != nil}.Name()
 }
 
 func cutShort(change store.Change) error {
@@ -88,6 +89,7 @@ func (t *Tracker) revert(ctx context.Context, change store.Change, out *transcri
 
 	reversal := store.Change{
 		Session: change.Session, Turn: change.Turn, TurnNumber: change.TurnNumber, Undo: !change.Undo, Root: change.Root, Reverts: change.ID,
+		File: change.File,
 	}
 	err = t.withSnapshots(ctx, change.Root, func(snapshots *git.Snapshots) error {
 		if err := t.begin(ctx, snapshots, reversal); err != nil {
@@ -111,7 +113,12 @@ func (t *Tracker) announce(reversal store.Change, shown model.Changes, out *tran
 	reverted := slices.DeleteFunc(slices.Clone(shown.Paths), func(path string) bool { return isAmong(shown.Kept, path) })
 	files := model.Head(strings.Join(reverted, ", "), maxFileList)
 
-	out.Notef("%s what turn %d changed: %s", verb, reversal.TurnNumber, files)
+	if reversal.File != "" {
+		files = filepath.Join(reversal.Root, reversal.File)
+		out.Notef("%s the change to %s", verb, reversal.File)
+	} else {
+		out.Notef("%s what turn %d changed: %s", verb, reversal.TurnNumber, files)
+	}
 	news := fmt.Sprintf("The user %s your earlier changes to these files, so read them again before relying on them: %s", verb, files)
 	return t.registry.Update(out.Session(), func(s *store.Session) { s.News = append(s.News[max(0, len(s.News)-maxNews):], news) })
 }

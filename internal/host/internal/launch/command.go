@@ -7,6 +7,7 @@ import (
 	"acpbot/internal/acp"
 	"acpbot/internal/acp/profile"
 	"acpbot/internal/host/internal/permission/policy"
+	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/proc"
 )
@@ -34,13 +35,8 @@ func (v *Supervisor) WithoutAgent(ctx context.Context, ceiling model.Mode, use f
 	if err := v.tellOfFallback(s, ceiling); err != nil {
 		return err
 	}
-	env, _ := v.sessions.Envs.Of(v.name)
-	env = v.launcher.catalog().Environment("", env)
-	launch := acp.Launch{
-		Profile: profile.Named(""), Dir: s.Cwd, Spec: proc.Spec{Env: env}, TerminalEnv: env,
-		Launcher: v.launcher.Unconfined(s.Name),
-	}
 
+	launch := v.launcher.ForCommands(s)
 	p := &process{withdrawServers: func() {}, Confined: Confined{Level: v.confinementFor(s, ceiling)}}
 	defer p.end(0)
 	if err := v.confine(ctx, s, &launch, p); err != nil {
@@ -49,4 +45,11 @@ func (v *Supervisor) WithoutAgent(ctx context.Context, ceiling model.Mode, use f
 	v.starting.Store(p)
 	defer v.starting.Store(nil)
 	return use(launch)
+}
+
+// ForCommands is what runs commands in a session's directory and environment, unconfined.
+func (l *Launcher) ForCommands(s store.Session) acp.Launch {
+	env, _ := l.Sessions.Envs.Of(s.Name)
+	env = l.catalog().Environment("", env)
+	return acp.Launch{Profile: profile.Named(""), Dir: s.Cwd, Spec: proc.Spec{Env: env}, TerminalEnv: env, Launcher: l.Unconfined(s.Name)}
 }

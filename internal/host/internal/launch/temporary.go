@@ -87,6 +87,7 @@ func (sessionless) Text(model.EventType, string, string)     {}
 func (sessionless) File(acp.File)                            {}
 func (sessionless) ConversationChanged(string)               {}
 func (sessionless) Title(string)                             {}
+func (sessionless) Output(model.ToolCall)                    {}
 func (sessionless) Tool(model.ToolCall)                      {}
 func (sessionless) ToolDone(model.Request, model.ToolResult) {}
 func (sessionless) Plan([]model.PlanEntry)                   {}

@@ -1,9 +1,6 @@
 package server
 
 import (
-	"net/http"
-	"time"
-
 	"acpbot/internal/api"
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
@@ -14,6 +11,7 @@ func (s *Server) routeSessions() {
 	s.routeLifecycle()
 	s.routeWorktrees()
 	s.routeHistory()
+	s.routeDesk()
 
 	handle(s.router, api.ListSessions, func(call, api.SessionQuery) (model.List[model.Session], error) {
 		return store.View(s.Store, s.Registry.List)
@@ -77,12 +75,8 @@ func (s *Server) sentFile(c call, _ api.None) (api.Stream, error) {
 		return api.Stream{}, err
 	}
 	file, err := s.Sent.Open(session.Name, c.id())
-	if err != nil {
-		return api.Stream{}, err
+	if err == nil {
+		c.sendFile(file)
 	}
-	defer file.Close()
-
-	c.response.Header().Set("Content-Type", "application/octet-stream")
-	http.ServeContent(c.response, c.request, "", time.Time{}, file)
-	return api.Stream{}, nil
+	return api.Stream{}, err
 }

@@ -105,6 +105,7 @@ func (r *runner) newGate(rules gateRules) *approval.Gate {
 		Session: s.Name, Agent: s.Agent, Workflow: s.Workflow, Dir: s.Cwd, Repo: r.m.Registry.RepoDir(s), Ancestors: s.Ancestors,
 		Turn: rules.turn.ID, DenyAsks: rules.turn.DenyAsks,
 		WritesItself: r.m.Registry.Agents().Profile(s.Agent).WritesItself, Warned: &r.warnedOfUnasked,
+		Explanation: r.out.Explanation,
 	}, rules)
 }
 

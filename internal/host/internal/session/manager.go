@@ -177,6 +177,7 @@ func (m *Manager) endTurn(tx *store.Tx, ended model.Event) {
 		ended.Next = next.ID
 	}
 	tx.EndTurn(ended.Turn)
+	tx.RemoveTurnRules(ended.Session, ended.Turn)
 	m.hooks.turnEnded(tx, ended)
 	tx.Emit(ended)
 }

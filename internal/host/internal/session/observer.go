@@ -26,6 +26,10 @@ func (o observer) Tool(call model.ToolCall) {
 	o.r.out.EndMessage(model.Event{Type: model.EventTool, Tool: &call})
 }
 
+func (o observer) Output(call model.ToolCall) {
+	o.r.out.Emit(model.Event{Type: model.EventOutput, Tool: &call})
+}
+
 func (o observer) Plan(plan []model.PlanEntry) {
 	o.r.out.Emit(model.Event{Type: model.EventPlan, Plan: plan})
 }

@@ -82,6 +82,9 @@ func (q Queue) Submit(ctx context.Context, submission model.Submission) (receipt
 			return err
 		}
 
+		if prompt.Attended {
+			q.m.store.Presence.Note()
+		}
 		turn := model.Turn{Session: s.Name, Created: time.Now().UTC(), Permissions: wanted.OwnMode, By: submission.By, Prompt: prompt}
 		receipt = tx.Enqueue(turn, key, store.Back)
 		receipt.After, receipt.Warning = after, warning

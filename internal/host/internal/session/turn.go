@@ -80,7 +80,7 @@ func (t *turn) begin(tx *store.Tx, s *store.Session) {
 		tx.Emit(registry.ModeNotice(s.Name, "the permission mode", string(t.Permissions), t.By))
 		s.OwnMode = t.Permissions
 	}
-	s.State, s.LastActive = model.StateRunning, time.Now().UTC()
+	s.State, s.LastActive, s.Unread = model.StateRunning, time.Now().UTC(), false
 	if s.Titles.Prompt == "" {
 		s.Titles.Prompt = model.TitleOfPrompt(t.Text)
 	}

@@ -38,7 +38,7 @@ func (r *runner) endTurn(t *turn, stopReason model.StopReason, cause error) {
 	if spoke := r.out.SetTurn(0); !spoke && good && !t.IsCommand {
 		r.out.Emit(model.Event{Type: model.EventWarning, Turn: t.ID, Text: "the agent ended its turn without saying or doing anything"})
 	}
-	r.retryWrite(func(tx *store.Tx) { r.storeEnd(tx, t.keepGoing(tx, ended), good) })
+	r.retryWrite(func(tx *store.Tx) { r.storeEnd(tx, t, t.keepGoing(tx, ended), good) })
 }
 
 // mayGoOn reports whether keepGoing may queue another turn.
@@ -97,14 +97,16 @@ func endEvent(t *turn, stopReason model.StopReason, cause error) model.Event {
 }
 
 // storeEnd is the one transaction in which a turn ends, with all that the hooks make of that.
-func (r *runner) storeEnd(tx *store.Tx, ended model.Event, good bool) {
+func (r *runner) storeEnd(tx *store.Tx, t *turn, ended model.Event, good bool) {
 	for _, h := range r.m.hooks {
 		if good && h.TurnSucceeded != nil {
 			h.TurnSucceeded(tx, r.name)
 		}
 	}
+	isNews := t.endIsNews(tx, ended)
+	ended.Unattended = isNews && t.session.Schedule == "" && !t.By.IsSchedule() && t.By.Kind() != "telegram" && !r.m.store.Presence.AtDesk()
 	r.m.Registry.Edit(tx, r.name, func(s *store.Session) {
-		s.State, s.LastActive = model.StateIdle, time.Now().UTC()
+		s.State, s.LastActive, s.Unread = model.StateIdle, time.Now().UTC(), isNews && !t.Attended
 		if r.agent.Agent() == nil {
 			s.MarkStopped()
 		}
@@ -113,4 +115,12 @@ func (r *runner) storeEnd(tx *store.Tx, ended model.Event, good bool) {
 	r.isPaused(tx) // so that whoever hears of the end finds the session as it now is
 	r.m.endTurn(tx, ended)
 	r.m.hooks.mayBeDone(tx, r.name)
+}
+
+// endIsNews reports whether a turn's end is the user's to hear of: they did not stop it,
+// no script, parent or workflow takes its result, and no other turn carries it on.
+func (t *turn) endIsNews(tx *store.Tx, ended model.Event) bool {
+	next, _ := tx.NextTurn(t.Session)
+	isScripted := t.FailOnLimit && !t.Attended
+	return ended.StopReason != model.StopCancelled && !isScripted && t.session.Parent == "" && next.Follows != t.ID
 }

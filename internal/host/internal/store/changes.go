@@ -15,7 +15,9 @@ type Change struct {
 	TurnNumber int64  `json:"turn_number,omitempty"`
 	Undo       bool   `json:"undo,omitempty"`
 	Root       string `json:"root"`
-	Before     string `json:"before"`
+	// File is set if the change put back that file alone, or took such a revert back. It is named from Root.
+	File   string `json:"file,omitempty"`
+	Before string `json:"before"`
 	// Recovered is set if After was taken only when a host started after a crash.
 	Recovered bool `json:"recovered,omitempty"`
 	// After is empty until the change is complete.

@@ -13,6 +13,7 @@ import (
 func (t *Tx) Emit(event model.Event) {
 	t.seq++
 	event.Seq, event.Time = t.seq, time.Now().UTC()
+	event.AtDesk = t.isSeenAtDesk(event)
 	switch event.Type {
 	case model.EventQueued, model.EventEdited, model.EventStarted, model.EventTurnEnded:
 		event.TurnNumber = t.TurnNumber(event.Turn)
@@ -73,4 +74,9 @@ func (t *Tx) LastActive(session string) time.Time {
 func (t *Tx) FirstPrompt(session string) string {
 	event, _ := sqlite.One[model.Event](t.db, "SELECT body FROM events WHERE session = ? AND body ->> 'type' = 'turn_started' ORDER BY seq LIMIT 1", session)
 	return event.Text
+}
+
+// DeleteOutput takes back a tool_output event that a later event has made needless.
+func (t *Tx) DeleteOutput(session string, seq int64) {
+	t.db.Exec("DELETE FROM events WHERE seq = ? AND session = ? AND body ->> 'type' = 'tool_output'", seq, session)
 }

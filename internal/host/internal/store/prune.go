@@ -11,7 +11,7 @@ func (t *Tx) RemoveSession(name string) {
 	for _, table := range []string{"events", "turns", "rules", "changes", "jumps", "passages", "workflows", "workflow_scripts", "steps"} {
 		t.db.Exec("DELETE FROM "+table+" WHERE session = ?", name)
 	}
-	t.db.Exec(`UPDATE approvals SET body = json_set(body, '$.diff', '', '$.detail', '') WHERE session = ?`, name)
+	t.db.Exec(`UPDATE approvals SET body = json_set(body, '$.diff', '', '$.detail', '', '$.explanation', '') WHERE session = ?`, name)
 	t.db.Exec("DELETE FROM sessions WHERE name = ?", name)
 }
 

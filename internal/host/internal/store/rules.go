@@ -20,7 +20,8 @@ func (t *Tx) RulesFor(session string) []model.Rule {
 // AddRule stores a rule and returns it with its id. If the same rule is there already, it returns that.
 func (t *Tx) AddRule(rule model.Rule) model.Rule {
 	for _, old := range t.RulesFor(rule.Session) {
-		if old.Kind == rule.Kind && old.Pattern == rule.Pattern && old.Exact == rule.Exact && old.Session == rule.Session && old.Repo == rule.Repo {
+		if old.Kind == rule.Kind && old.Pattern == rule.Pattern && old.Exact == rule.Exact && old.Session == rule.Session && old.Repo == rule.Repo &&
+			(old.Turn == 0 || old.Turn == rule.Turn) {
 			return old
 		}
 	}
@@ -40,4 +41,11 @@ func (t *Tx) RemoveRule(id string) (model.Rule, bool) {
 		t.Emit(model.Event{Type: model.EventRuleRemoved, Session: rule.Session, Rule: &rule})
 	}
 	return rule, found
+}
+
+// RemoveTurnRules deletes the rules that were remembered for one turn.
+func (t *Tx) RemoveTurnRules(session string, turn int64) {
+	for _, id := range sqlite.All[string](t.db, "SELECT json_quote(id) FROM rules WHERE session = ? AND body ->> 'turn' = ?", session, turn) {
+		t.RemoveRule(id)
+	}
 }

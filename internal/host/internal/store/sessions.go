@@ -73,6 +73,7 @@ func (t *Tx) LiveSessions() []Session {
 
 // PutSession stores a new or changed session.
 func (t *Tx) PutSession(s Session) {
+	s.Step = nil // it is read from the log
 	t.db.Exec("INSERT INTO sessions (name, body) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET body = excluded.body",
 		s.Name, t.db.Encode(s))
 }

@@ -23,6 +23,9 @@ const maxReaders = 4
 
 // Store is the host's database. One process uses it at a time.
 type Store struct {
+	// Presence decides which events are marked AtDesk.
+	Presence Presence
+
 	writer, reader *sqlite.DB
 
 	writing sync.Mutex // held for a whole write transaction
@@ -59,8 +62,9 @@ func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Cl
 // Tx is a transaction. Its first database error is kept and fails the whole
 // of it, so code inside need not check each step.
 type Tx struct {
-	db  *sqlite.Tx
-	seq int64
+	db     *sqlite.Tx
+	seq    int64
+	atDesk bool
 }
 
 // Update runs change in a write transaction, which is undone if anything fails.
@@ -68,7 +72,7 @@ func (s *Store) Update(change func(*Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	last, _ := s.Watch()
-	tx := &Tx{seq: last}
+	tx := &Tx{seq: last, atDesk: s.Presence.AtDesk()}
 	err := s.writer.Run(func(db *sqlite.Tx) error {
 		tx.db = db
 		return change(tx)

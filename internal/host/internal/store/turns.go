@@ -97,3 +97,8 @@ func (t *Tx) StartTurn(session string) (model.Turn, bool) {
 func (t *Tx) EndTurn(id int64) {
 	t.db.Exec("UPDATE turns SET state = ?, body = '{}' WHERE id = ?", Ended, id)
 }
+
+// IsRunning reports whether a turn is under way.
+func (t *Tx) IsRunning(id int64) bool {
+	return t.db.Number("SELECT 1 FROM turns WHERE id = ? AND state = 'running'", id) != 0
+}

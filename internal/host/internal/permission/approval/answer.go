@@ -65,7 +65,9 @@ func (e *Engine) answer(c *card, answer model.Answer, by model.Actor) (won bool,
 	won, err = e.allow(c, outcome, by, func(tx *store.Tx) {
 		c.answered = true
 		for _, rule := range rules {
-			tx.AddRule(rule)
+			if rule.Turn == 0 || tx.IsRunning(rule.Turn) { // or nothing would ever remove it
+				tx.AddRule(rule)
+			}
 		}
 	})
 	if len(rules) > 0 {
@@ -84,8 +86,10 @@ func (c *card) rulesFor(answer model.Answer, by model.Actor) ([]model.Rule, erro
 		return nil, nil
 	case reach == model.ReachRun && c.Workflow == "":
 		return nil, model.Errorf(model.CodeUsage, "%s is not from a workflow; it is still waiting", c.ID).Fix("remember it for the session or the repo")
-	case !slices.Contains([]model.Reach{model.ReachSession, model.ReachRepo, model.ReachRun}, reach):
-		return nil, model.Errorf(model.CodeUsage, "cannot remember for %q", reach).Fix("choose from: session, repo, run")
+	case reach == model.ReachTurn && c.Turn == 0:
+		return nil, model.Errorf(model.CodeUsage, "%s is not from a turn; it is still waiting", c.ID).Fix("remember it for the session or the repo")
+	case !slices.Contains([]model.Reach{model.ReachTurn, model.ReachSession, model.ReachRepo, model.ReachRun}, reach):
+		return nil, model.Errorf(model.CodeUsage, "cannot remember for %q", reach).Fix("choose from: turn, session, repo, run")
 	case len(c.Remember) == 0:
 		return nil, model.Errorf(model.CodeUsage, "no rule is narrow enough to cover this safely, so it cannot be remembered; it is still waiting").
 			Because(model.ReasonNoRule, model.About{Approval: c.ID}).Fix("allow it once")
@@ -101,6 +105,8 @@ func (c *card) rulesFor(answer model.Answer, by model.Actor) ([]model.Rule, erro
 			rules[i].Session = c.Workflow
 		case model.ReachSession:
 			rules[i].Session = c.Session
+		case model.ReachTurn:
+			rules[i].Session, rules[i].Turn = c.Session, c.Turn
 		}
 		saved, err := c.gate.rules.RuleToSave(rules[i])
 		if err != nil {

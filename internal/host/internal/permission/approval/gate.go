@@ -40,6 +40,8 @@ type Scope struct {
 	DenyAsks bool
 	// WritesItself is set if the agent saves its edits itself, so that acpbot cannot restyle them.
 	WritesItself bool
+	// Explanation, if set, returns what the agent has just said.
+	Explanation func() string
 	// Warned is shared by a session's gates: of the unasked actions that are reads or harmless, only the first is pointed out.
 	Warned *atomic.Bool
 }
@@ -242,6 +244,9 @@ func (g *Gate) admit(c *card, request model.Request) *card {
 	case verdict.Decision == model.Ask:
 		c.Reason, c.Tip, c.Remember = verdict.Reason, verdict.Tip, rules.Suggest(c.Action)
 		c.Wider = rules.Widen(c.Remember)
+		if g.Explanation != nil {
+			c.Explanation = g.Explanation()
+		}
 		c.needs = rules.Needs(c.Action)
 		c.Outside = len(c.needs.Outside) > 0
 		if patience := g.rules.Patience(); patience > 0 {

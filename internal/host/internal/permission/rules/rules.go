@@ -70,3 +70,19 @@ func explain(judge *policy.Policy, action model.Action) model.Explanation {
 func resolveTyped(s store.Session, path string) string {
 	return workspace.Resolve(workspace.Absolute(s.Cwd, config.ExpandHome(path)))
 }
+
+// CheckRead resolves a path that the user has typed, and fails unless the session may read it without a card.
+func (r *Rules) CheckRead(s store.Session, typed string) (path string, err error) {
+	judge, err := r.Policy(s)
+	if err != nil {
+		return "", err
+	}
+
+	path = resolveTyped(s, typed)
+	verdict := judge.Judge(model.Action{Kind: model.KindRead, Cwd: s.Cwd, Paths: []string{path}})
+	if verdict.Decision != model.Allow {
+		return "", model.Errorf(model.CodeDenied, "that file is not shown: %s", verdict.Reason).
+			Fix("only what the agent may read without a card can be")
+	}
+	return path, nil
+}

@@ -30,10 +30,16 @@ func AddTitles(tx *store.Tx) {
 	}
 }
 
-// WithActivity brings LastActive up to date, which is stored only as a turn starts and ends.
+// WithActivity gives a running session its Step, and brings LastActive up to date, which is stored only as a turn starts and ends.
 func WithActivity(tx *store.Tx, s store.Session) store.Session {
 	if s.State == model.StateRunning {
 		s.LastActive = cmp.Or(tx.LastActive(s.Name), s.LastActive)
+		tx.Recent(s.Name, 0, func(latest model.Event) bool {
+			if s.Step = latest.Tool; s.Step != nil {
+				s.Step.Output = ""
+			}
+			return false
+		}, model.EventTool, model.EventStarted)
 	}
 	return s
 }

@@ -33,11 +33,15 @@ type Writer struct {
 	message   int
 	pending   strings.Builder
 	timer     *time.Timer
+
+	explanation explanation
+	// outputs holds the number of each running command's latest tool_output event.
+	outputs map[string]int64
 }
 
 // NewWriter makes a writer. failed hears of each write that could not be stored.
 func NewWriter(st *store.Store, session string, failed func(error)) *Writer {
-	return &Writer{store: st, session: session, failed: failed}
+	return &Writer{store: st, session: session, failed: failed, outputs: map[string]int64{}}
 }
 
 // Session names the session that is written about.
@@ -54,6 +58,9 @@ func (w *Writer) Text(kind model.EventType, messageID, chunk string) {
 		w.write()
 		w.kind, w.messageID = kind, strings.Clone(messageID)
 		w.message++
+		if kind == model.EventText {
+			w.explanation = explanation{}
+		}
 	}
 
 	w.spoke = true
@@ -117,6 +124,8 @@ func (w *Writer) SetTurn(turn int64) (spoke bool) {
 	w.write()
 	spoke = w.spoke
 	w.turn, w.kind, w.spoke = turn, "", false
+	w.explanation = explanation{}
+	clear(w.outputs)
 	return spoke
 }
 
@@ -128,6 +137,9 @@ func (w *Writer) write(events ...model.Event) {
 	}
 	if w.pending.Len() > 0 {
 		events = append([]model.Event{{Type: w.kind, Message: w.message, Text: w.pending.String()}}, events...)
+		if w.kind == model.EventText {
+			w.explanation.add(w.pending.String())
+		}
 		w.pending.Reset()
 	}
 	if len(events) == 0 {
@@ -138,9 +150,26 @@ func (w *Writer) write(events ...model.Event) {
 		for _, event := range events {
 			event.Session, event.Turn = w.session, max(event.Turn, w.turn)
 			tx.Emit(event)
+			if event.Tool != nil {
+				w.follow(tx, event)
+			}
 		}
 	})
 	if err != nil {
 		w.failed(err)
+	}
+}
+
+// follow keeps track of a tool call whose event has just been stored. Its earlier output goes, so a long command cannot fill the log.
+func (w *Writer) follow(tx *store.Tx, event model.Event) {
+	call := *event.Tool
+	if earlier, found := w.outputs[call.ID]; found && (event.Type == model.EventOutput || call.Status.Over()) {
+		tx.DeleteOutput(w.session, earlier)
+		delete(w.outputs, call.ID)
+	}
+	if event.Type == model.EventOutput {
+		w.outputs[call.ID] = tx.Seq()
+	} else {
+		w.explanation.follow(call)
 	}
 }
