@@ -14,7 +14,7 @@ var mayImport = map[string]string{
 	"cmd/acpbot": "cli",
 
 	// The surfaces reach the host through client alone. Only cli imports host, in order to run it.
-	"cli":    "acp acp/demo api bridge/ client config host tui view/",
+	"cli":    "acp acp/demo acp/editor api bridge/ client config host tui view/",
 	"tui":    "api client config view/",
 	"bridge": "api client config view/",
 
@@ -46,7 +46,8 @@ var mayImport = map[string]string{
 	"host/internal/store":              "",
 
 	"acp":        "config",
-	"config":     "acp/profile", // for the names of the built-in agents
+	"acp/editor": "acp/field acp/jsonrpc api client view", // a surface
+	"config":     "acp/profile",                           // for the names of the built-in agents
 	"sys":        "",
 	"sys/tunnel": "config",
 

@@ -54,3 +54,22 @@ func (a *Agent) Authenticate(ctx context.Context, method string, progress io.Wri
 	_, err := a.conn.rpc.Call(ctx, sdk.AgentMethodAuthenticate, request, nil)
 	return a.conn.explain(sdk.AgentMethodAuthenticate, err)
 }
+
+// Logout signs the agent out.
+func (a *Agent) Logout(ctx context.Context) error {
+	if !a.conn.capability("auth.logout").IsObject() {
+		return model.Errorf(model.CodeAgent, "%s offers no logout through ACP", a.launch.Name).Fix("use its own command")
+	}
+	_, err := a.conn.call(ctx, sdk.AgentMethodLogout, sdk.LogoutRequest{})
+	return err
+}
+
+// DeleteConversation has the agent delete its own record of a conversation.
+func (a *Agent) DeleteConversation(ctx context.Context, id string) error {
+	if !a.conn.capability("sessionCapabilities.delete").IsObject() {
+		return model.Errorf(model.CodeAgent, "%s cannot delete a conversation through ACP", a.launch.Name).
+			Fix("use its own command; its id for this one is %s", id)
+	}
+	_, err := a.conn.call(ctx, sdk.AgentMethodSessionDelete, sdk.DeleteSessionRequest{SessionId: sdk.SessionId(id)})
+	return err
+}

@@ -31,6 +31,7 @@ type Observer interface {
 	Plan([]model.PlanEntry)
 	// StateChanged says that State or Usage has something new.
 	StateChanged(*Agent)
+	Note(text string)
 	Warn(text string)
 	// Gate is asked for each request as it arrives, which ties the request to the turn that made it.
 	// With nil, it is refused.
@@ -100,6 +101,17 @@ func (a *Agent) NewSession(ctx context.Context) (string, error) { return a.conve
 
 // Restore brings back an earlier conversation. History that the agent replays is not reported.
 func (a *Agent) Restore(ctx context.Context, id string) error { return a.conversation.restore(ctx, id) }
+
+// Adopt is Restore for a conversation that was begun elsewhere, whose history is reported.
+func (a *Agent) Adopt(ctx context.Context, id string) error {
+	a.conversation.wantsHistory.Store(true)
+	defer a.conversation.wantsHistory.Store(false)
+	defer a.tools.calls.Clear()
+	return a.conversation.restore(ctx, id)
+}
+
+// CloseSession lets the agent finish with its conversation, before it is stopped.
+func (a *Agent) CloseSession(ctx context.Context) { a.conversation.close(ctx) }
 
 // Prompt runs one turn. It closes sent once the prompt is on its way, after
 // which Cancel or Steer cannot overtake it. Ending ctx abandons the turn.

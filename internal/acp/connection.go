@@ -54,7 +54,11 @@ func (c *connection) initialize(ctx context.Context) (err error) {
 		ClientCapabilities: sdk.ClientCapabilities{
 			Fs:       sdk.FileSystemCapabilities{ReadTextFile: true, WriteTextFile: true},
 			Terminal: true,
-			Auth:     sdk.AuthCapabilities{Terminal: true},
+			Session: &sdk.ClientSessionCapabilities{
+				Notices: &sdk.NoticeCapabilities{}, Compaction: &sdk.CompactionCapabilities{},
+				ConfigOptions: &sdk.SessionConfigOptionsCapabilities{Boolean: &sdk.BooleanConfigOptionCapabilities{}},
+			},
+			Auth: sdk.AuthCapabilities{Terminal: true},
 			Elicitation: &sdk.ElicitationCapabilities{
 				Form: &sdk.ElicitationFormCapabilities{},
 				Url:  &sdk.ElicitationUrlCapabilities{},

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
+	"acpbot/internal/acp/field"
 	"acpbot/internal/model"
 )
 
@@ -18,12 +21,16 @@ type conversation struct {
 	launch *Launch
 	conn   *connection
 	state  *sessionState
+	// wantsHistory is set if what the agent replays is new to the session.
+	wantsHistory atomic.Bool
 
 	mu        sync.Mutex
 	sessionID string
 	// reportedID is the latest conversation that the agent has named for the session, if it has named any.
 	reportedID string
 	replaying  bool
+	// subagents holds the titles, by id, of the sessions that the agent has begun under ours.
+	subagents map[string]string
 	// endPrompt ends the wait for a prompt's reply; it is nil between turns.
 	endPrompt context.CancelCauseFunc
 }
@@ -31,6 +38,7 @@ type conversation struct {
 func (c *conversation) begin(ctx context.Context) (string, error) {
 	c.setID("", false)
 	request := sdk.NewSessionRequest{Cwd: c.launch.Cwd, McpServers: mcpServers(c.launch.Servers), Meta: c.launch.Meta}
+	request.AdditionalDirectories = c.otherDirs()
 	result, err := c.conn.call(ctx, sdk.AgentMethodSessionNew, request)
 	if err != nil {
 		return "", err
@@ -45,9 +53,29 @@ func (c *conversation) begin(ctx context.Context) (string, error) {
 	return id, nil
 }
 
+// otherDirs is empty for an agent that takes none.
+func (c *conversation) otherDirs() []string {
+	if !c.conn.capability("sessionCapabilities.additionalDirectories").IsObject() {
+		return nil
+	}
+	return c.launch.Dirs
+}
+
+// close tells an agent that wants to know that the session is over.
+func (c *conversation) close(ctx context.Context) {
+	const patience = 2 * time.Second
+	if c.conn.capability("sessionCapabilities.close").IsObject() {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		_, _ = c.conn.call(ctx, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: c.id()}) // it is ended anyway
+	}
+}
+
 func (c *conversation) restore(ctx context.Context, id string) error {
 	var method string
 	switch {
+	case c.wantsHistory.Load() && c.conn.capability("loadSession").Bool(): // only a load replays it
+		method = sdk.AgentMethodSessionLoad
 	case c.conn.capability("sessionCapabilities.resume").IsObject():
 		method = sdk.AgentMethodSessionResume
 	case c.conn.capability("loadSession").Bool():
@@ -59,6 +87,7 @@ func (c *conversation) restore(ctx context.Context, id string) error {
 	c.setID(id, true)
 	result, err := c.conn.call(ctx, method, sdk.LoadSessionRequest{ // resume takes the same parameters as load
 		SessionId: sdk.SessionId(id), Cwd: c.launch.Cwd, McpServers: mcpServers(c.launch.Servers), Meta: c.launch.Meta,
+		AdditionalDirectories: c.otherDirs(),
 	})
 	if err == nil {
 		c.state.change(func(s *agentState) { s.readSettings(result) })
@@ -111,7 +140,27 @@ func (c *conversation) owns(params gjson.Result) (ours, replaying bool) {
 	id := params.Get("sessionId").Str
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return id == "" || c.sessionID == "" || id == c.sessionID, c.replaying
+	return id == "" || c.sessionID == "" || id == c.sessionID || c.subagents[id] != "", c.replaying
+}
+
+// noteSubagent takes a session as part of ours, so that its requests are judged like the agent's own. It returns the latest title.
+func (c *conversation) noteSubagent(id, title string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.subagents == nil {
+		c.subagents = map[string]string{}
+	}
+	title = cmp.Or(title, c.subagents[id], "Subagent")
+	if len(c.subagents) < field.MaxItems && id != c.sessionID {
+		c.subagents[id] = title
+	}
+	return title
+}
+
+func (c *conversation) isSubagent(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.subagents[id] != ""
 }
 
 // noteReportedID takes the agent's word on which conversation it is in, and reports whether that is another one.

@@ -33,7 +33,9 @@ type Launch struct {
 	Profile *profile.Profile
 	Spec    proc.Spec
 	// Dir is the session's directory, and Cwd the spelling of it that the agent is given.
-	Dir, Cwd    string
+	Dir, Cwd string
+	// Dirs are the session's other directories.
+	Dirs        []string
 	Meta        sdk.Meta
 	TerminalEnv []string
 	StepTimeout time.Duration

@@ -107,6 +107,8 @@ func questionReader(method string) question.Reader {
 		return question.Elicitation
 	case "cursor/create_plan":
 		return question.CursorPlan
+	case "cursor/ask_question":
+		return question.CursorQuestions
 	}
 	for p := range profile.All() {
 		if read, ok := p.Extensions.Questions[method]; ok {

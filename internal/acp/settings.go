@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,6 +26,13 @@ type setModelRequest struct {
 	ModelID   string        `json:"modelId"`
 }
 
+type setSwitchRequest struct {
+	SessionID sdk.SessionId `json:"sessionId"`
+	ConfigID  string        `json:"configId"`
+	Type      string        `json:"type"`
+	Value     bool          `json:"value"`
+}
+
 func (s *settings) choice(category model.Category, typed string) (model.Setting, model.Option, error) {
 	setting, ok := s.state.setting(category)
 	if !ok {
@@ -35,6 +43,9 @@ func (s *settings) choice(category model.Category, typed string) (model.Setting,
 }
 
 func nounOf(category model.Category) string {
+	if id, ok := category.OptionID(); ok {
+		return id
+	}
 	return strings.ReplaceAll(string(category), string(model.CategoryEffort), "effort")
 }
 
@@ -50,7 +61,7 @@ func FindChoice(agent string, setting model.Setting, typed string) (model.Option
 		if setting.Category == model.CategoryMode && model.NamesEditMode(typed) {
 			hint = fmt.Sprintf("to let edits go ahead, use the permission mode %s; or %s", model.ApproveEdits, hint)
 		}
-		return option, model.Errorf(model.CodeUsage, "%s has no %s %q", agent, nounOf(setting.Category), typed).Fix("%s", hint)
+		return option, model.Errorf(model.CodeUsage, "%s has no %s %q", agent, nounOf(cmp.Or(setting.Category, model.OptionCategory(setting.ID))), typed).Fix("%s", hint)
 	}
 	return option, nil
 }
@@ -74,6 +85,9 @@ func (s *settings) set(ctx context.Context, category model.Category, typed strin
 		params = sdk.SetSessionConfigOptionValueId{
 			SessionId: id, ConfigId: sdk.SessionConfigId(setting.ID), Value: sdk.SessionConfigValueId(option.Value),
 		}
+		if setting.Boolean {
+			params = setSwitchRequest{SessionID: id, ConfigID: setting.ID, Type: "boolean", Value: option.Value == "true"}
+		}
 	}
 
 	result, err := s.conn.call(ctx, method, params)
@@ -94,6 +108,13 @@ func actsUnasked(mode string) bool {
 	mode = strings.ToLower(mode)
 	signs := []string{"auto", "accept", "bypass", "yolo", "full-access", "workspace-write", "dontask"}
 	return mode == "agent" || slices.ContainsFunc(signs, func(word string) bool { return strings.Contains(mode, word) })
+}
+
+// GovernsAsking reports whether a setting other than the mode seems, by its name, to decide if the agent asks.
+func GovernsAsking(setting model.Setting) bool {
+	name := strings.ToLower(setting.ID + " " + setting.Name)
+	signs := []string{"allow", "approv", "accept", "permission", "sandbox", "trust", "yolo", "bypass", "confirm", "autopilot", "autonom"}
+	return slices.ContainsFunc(signs, func(word string) bool { return strings.Contains(name, word) })
 }
 
 func (s *settings) asksIn(mode string) bool { return AsksIn(s.launch.Profile.AskingMode, mode) }

@@ -70,11 +70,16 @@ func (s *agentState) readSettings(from gjson.Result) {
 
 	for _, option := range field.List(from.Get("configOptions")) {
 		id := field.Label(option, "id")
-		add(model.Setting{
+		setting := model.Setting{
 			ID: id, Name: field.Label(option, "name"), Current: field.Label(option, "currentValue"),
 			Category: cmp.Or(model.Category(field.Label(option, "category")), categoryOf(id)),
 			Options:  readOptions(option.Get("options"), "value"),
-		})
+		}
+		if option.Get("type").Str == "boolean" {
+			setting.Boolean, setting.Category = true, "" // a switch is never the mode, the model or the effort
+			setting.Options = []model.Option{{Value: "true", Label: "On"}, {Value: "false", Label: "Off"}}
+		}
+		add(setting)
 	}
 	add(model.Setting{
 		ID: legacyMode, Name: "Mode", Category: model.CategoryMode,
@@ -96,7 +101,7 @@ func (s *agentState) readSettings(from gjson.Result) {
 }
 
 func indexOfCategory(settings []model.Setting, category model.Category) int {
-	return slices.IndexFunc(settings, func(s model.Setting) bool { return s.Category == category })
+	return model.AgentState{Settings: settings}.IndexOf(category)
 }
 
 func categoryOf(id string) model.Category {

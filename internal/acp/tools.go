@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -23,11 +24,13 @@ type toolReporter struct {
 	running   runningOutput
 }
 
-func (t *toolReporter) update(update gjson.Result, announced bool) {
+// update takes in news of a call. parent is set if it comes from a subagent's own session.
+func (t *toolReporter) update(update gjson.Result, announced bool, parent string) {
 	before, call := t.calls.Apply(update, announced)
 	if call.ID == "" {
 		return
 	}
+	call.Parent = cmp.Or(call.Parent, parent)
 	if announced || call.Status != before.Status || call.Title != before.Title {
 		t.report(call)
 	}
@@ -62,6 +65,10 @@ func (t *toolReporter) progress(call toolcall.Call) model.ToolCall {
 	if call.Status.Over() {
 		shown.Output, shown.ExitCode = t.output(call)
 	}
+	if call.Status == model.ToolCompleted {
+		shown.Edits = call.Edits()
+	}
+	shown.Paths = call.Paths()
 	return shown
 }
 

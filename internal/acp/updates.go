@@ -12,6 +12,8 @@ import (
 	"acpbot/internal/model"
 )
 
+const maxNotice = 2000
+
 // updateListener routes the agent's notifications.
 type updateListener struct {
 	name         string
@@ -25,6 +27,10 @@ func (l *updateListener) Notified(method string, params gjson.Result) {
 	ours, replaying := l.conversation.owns(params)
 	switch {
 	case !ours:
+	case method == sdk.ClientMethodSessionUpdate && l.conversation.isSubagent(params.Get("sessionId").Str):
+		if !replaying {
+			l.subagentsUpdate(params.Get("sessionId").Str, params.Get("update"))
+		}
 	case method == sdk.ClientMethodSessionUpdate:
 		l.update(params.Get("update"), replaying)
 	default:
@@ -81,6 +87,7 @@ func (l *updateListener) update(update gjson.Result, replaying bool) {
 		l.state.readChunk(update)
 	}
 	if replaying {
+		l.history(kind, update)
 		return
 	}
 
@@ -90,11 +97,60 @@ func (l *updateListener) update(update gjson.Result, replaying bool) {
 	case "agent_thought_chunk":
 		l.observer.Text(model.EventThought, update.Get("messageId").Str, field.ContentText(update.Get("content")))
 	case "tool_call", "tool_call_update":
-		l.tools.update(update, kind == "tool_call")
+		l.tools.update(update, kind == "tool_call", "")
 	case "plan":
 		plan := readPlan(update.Get("entries"))
 		l.state.change(func(s *agentState) { s.plan = plan })
 		l.observer.Plan(plan)
+	case "notice":
+		l.notice(update)
+	case "compaction_update":
+		l.compaction(update)
+	case "subagent_update":
+		l.subagent("", update)
+	}
+}
+
+// history passes on what was said and done in a conversation that is being adopted. None of it is judged: it is past.
+func (l *updateListener) history(kind string, update gjson.Result) {
+	if !l.conversation.wantsHistory.Load() {
+		return
+	}
+	switch kind {
+	case "user_message_chunk":
+		l.observer.Text(model.EventEarlierPrompt, update.Get("messageId").Str, field.ContentText(update.Get("content")))
+	case "agent_message_chunk":
+		l.observer.Text(model.EventText, update.Get("messageId").Str, field.ContentText(update.Get("content")))
+	case "tool_call", "tool_call_update":
+		if _, call := l.tools.calls.Apply(update, kind == "tool_call"); call.ID != "" && call.Status.Over() {
+			l.tools.report(call)
+		}
+	}
+}
+
+func (l *updateListener) notice(update gjson.Result) {
+	text := field.Label(update, "title")
+	if description := field.Excerpt(update.Get("description"), maxNotice); description != "" {
+		text += ": " + description
+	}
+
+	switch severity := update.Get("severity").Str; {
+	case text == "":
+	case severity == "warning" || severity == "error":
+		l.observer.Warn(l.name + " says: " + text)
+	default:
+		l.observer.Note(l.name + " says: " + text)
+	}
+}
+
+func (l *updateListener) compaction(update gjson.Result) {
+	switch update.Get("status").Str {
+	case "in_progress":
+		l.observer.Note(l.name + " is compacting its context")
+	case "completed":
+		l.observer.Note(l.name + " has compacted its context, and now has a summary of what went before")
+	case "failed":
+		l.observer.Warn(model.JoinClauses(l.name+" could not compact its context", field.Excerpt(update.Get("error"), maxNotice)))
 	}
 }
 

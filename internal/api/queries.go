@@ -27,6 +27,21 @@ func (q *SessionQuery) Parse(values url.Values) error {
 	return nil
 }
 
+// SessionsQuery selects sessions. Its zero value selects all.
+type SessionsQuery struct {
+	// Dir keeps those that work in a directory, or in a worktree that was made from it.
+	Dir string
+}
+
+// Values implements Query.
+func (q SessionsQuery) Values() url.Values { return url.Values{"dir": {q.Dir}} }
+
+// Parse implements QueryParser.
+func (q *SessionsQuery) Parse(values url.Values) error {
+	q.Dir = values.Get("dir")
+	return nil
+}
+
 // WaitQuery holds the answer back until an approval is settled, or a session has no work left.
 type WaitQuery struct{ Wait bool }
 

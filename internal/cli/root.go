@@ -107,7 +107,7 @@ Exit status: 0 done, 1 error, 2 usage, 3 timeout, 4 not found,
 	flags.BoolVar(&f.JSON, "json", false, "print JSON: an array for a list, an object for one thing, one object a line for a stream")
 
 	addGroup(root, "Work with agents:",
-		tuiCommand(f), run.Command(f), session.Command(f), schedule.Command(f), workflow.Command(f), run.DemoCommand(f), eventsCommand(f))
+		tuiCommand(f), editorCommand(f), run.Command(f), session.Command(f), schedule.Command(f), workflow.Command(f), run.DemoCommand(f), eventsCommand(f))
 	addGroup(root, "Approve and review:", append(approvals.Commands(f), permissions.Command(f), usage.Command(f))...)
 	addGroup(root, setUpGroup, setup.Command(f), doctor.Command(f), agent.Command(f), repo.Command(f), mcp.Command(f),
 		host.Command(f), bridge.Command(f), bridge.PairCommand(f), service.Command(f), versionCommand(f))

@@ -34,6 +34,12 @@ func (a Agents) LoginMethods(ctx context.Context, where model.SessionSpec) (mode
 	return call(ctx, a.conn, api.ListLoginMethods, where)
 }
 
+// Logout signs an agent out.
+func (a Agents) Logout(ctx context.Context, where model.SessionSpec) error {
+	_, err := call(ctx, a.conn, api.LogoutAgent, where)
+	return err
+}
+
 // Login has an agent sign in, and hands show what it prints meanwhile.
 func (a Agents) Login(ctx context.Context, request api.LoginRequest, show func(text string)) error {
 	body, err := open(ctx, a.conn, api.LoginAgent, request)

@@ -17,7 +17,12 @@ func (f *Fleet) Sessions() Sessions { return Sessions{f} }
 
 // List lists every session, oldest first.
 func (s Sessions) List(ctx context.Context) (model.List[model.Session], error) {
-	return gather(ctx, s.fleet, api.ListSessions, "", sessionAge)
+	return gatherWith(ctx, s.fleet, api.ListSessions, "", func(string) api.SessionsQuery { return api.SessionsQuery{} }, sessionAge)
+}
+
+// ListIn lists this machine's sessions that work in a directory, or in a worktree made from it, oldest first.
+func (s Sessions) ListIn(ctx context.Context, dir string) (model.List[model.Session], error) {
+	return call(ctx, s.fleet.local, api.ListSessions, api.SessionsQuery{Dir: dir})
 }
 
 // Usage lists what was used on every host, by day.
@@ -88,6 +93,11 @@ func (s Sessions) Close(ctx context.Context, name string) (model.Closed, error) 
 // Fresh ends a session's work and its conversation.
 func (s Sessions) Fresh(ctx context.Context, name string) (model.Closed, error) {
 	return callOn(ctx, s.fleet, sessionKind, name, api.FreshSession, api.None{})
+}
+
+// DeleteConversation is Fresh, once the agent has deleted its own record of the conversation.
+func (s Sessions) DeleteConversation(ctx context.Context, name string, caller api.Caller) (model.Closed, error) {
+	return callOn(ctx, s.fleet, sessionKind, name, api.DeleteConversation, caller)
 }
 
 // Remove closes a session and deletes its transcript.

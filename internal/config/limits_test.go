@@ -27,7 +27,7 @@ func TestLimits(t *testing.T) {
 			}
 			return loadMCP(`{"servers":{` + strings.Join(servers, ",") + "}}")
 		}},
-		{64, "cannot be an MCP server's name", func(n int) error { return checkMCPName(x(n)) }},
+		{64, "cannot be an MCP server's name", func(n int) error { return CheckMCPName(x(n)) }},
 		{32, "cannot be a machine's name", func(n int) error { return second(ParseHostName(x(n))) }},
 		{1000, "not an API key", func(n int) error { return second(ParseSpeechKey(strings.NewReader(x(n)))) }},
 		{36500, "expected a length of time", func(n int) error { return second(ParseDuration(fmt.Sprint(n, "d"))) }},

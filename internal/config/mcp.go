@@ -55,7 +55,8 @@ func MCPKey(name string) string {
 	return strings.NewReplacer("-", "", "_", "", ".", "", "0", "o").Replace(strings.ToLower(name))
 }
 
-func checkMCPName(name string) error {
+// CheckMCPName fails for a name that agents would refuse, or could take for that of acpbot's own server.
+func CheckMCPName(name string) error {
 	odd := func(r rune) bool {
 		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
 	}
@@ -169,7 +170,7 @@ func (c *Config) validateMCP(doc document) error {
 	taken := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(c.MCP)) {
 		server := c.MCP[name]
-		if err := checkMCPName(name); err != nil {
+		if err := CheckMCPName(name); err != nil {
 			return doc.at(err, "mcp", name)
 		}
 		if other := taken[MCPKey(name)]; other != "" {

@@ -12,7 +12,7 @@ import (
 // AddMCP appends a server's table, and leaves the rest of the file as it is.
 func AddMCP(file, name string, server MCPServer) error {
 	return Apply(file, func(cfg *Config, text string) (string, error) {
-		err := checkMCPName(name)
+		err := CheckMCPName(name)
 		if err == nil {
 			_, err = server.Check()
 		}

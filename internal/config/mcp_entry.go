@@ -112,7 +112,7 @@ func parseMCPEntry(name string, text json.RawMessage) (entry MCPEntry, on bool) 
 	}
 
 	_, err = entry.Check()
-	entry.Mistake = cmp.Or(checkMCPName(name), err)
+	entry.Mistake = cmp.Or(CheckMCPName(name), err)
 	return entry, on
 }
 

@@ -15,6 +15,8 @@ type SessionDetail struct {
 	AgentSession string     `json:"agent_session,omitempty"`
 	LostSession  string     `json:"lost_session,omitempty"`
 	Queue        List[Turn] `json:"queue"`
+	// Dirs are the directories that it works in beside its Cwd.
+	Dirs []string `json:"dirs,omitempty"`
 	// Awaited counts its children that are still at work.
 	Awaited int `json:"awaited,omitempty"`
 	// MCPServers names the servers that the agent is connected to.
@@ -42,11 +44,18 @@ type SessionChange struct {
 	AgentMode string `json:"agent_mode,omitempty"`
 	Agent     string `json:"agent,omitempty"`
 	Cwd       string `json:"cwd,omitempty" host:"path"`
+	// Options holds values for the agent's other settings, by id.
+	Options map[string]string `json:"options,omitempty"`
 	// MaxCost is the limit on cost. Zero takes it away.
 	MaxCost *float64 `json:"max_cost,omitempty"`
 	// Confirmed accepts an agent mode in which the agent stops asking.
 	Confirmed bool     `json:"confirmed,omitempty"`
 	Env       []string `json:"env,omitempty" host:"local"`
+}
+
+// NeedsAgent reports whether the change is to anything but the limit on cost.
+func (c SessionChange) NeedsAgent() bool {
+	return c.Model+c.Effort+c.AgentMode+c.Agent+c.Cwd != "" || len(c.Options) > 0
 }
 
 // Steered says how a change of course reached the agent.

@@ -34,6 +34,10 @@ const (
 	// These two are in the session of a run.
 	EventWorkflow EventType = "workflow"      // Workflow: the run as it now is
 	EventStep     EventType = "workflow_step" // Step: one has begun or ended. Its text and value are left out
+	// EventSettings says that the agent's settings or commands have changed. The session's detail has them.
+	EventSettings EventType = "settings"
+	// EventEarlierPrompt has, in Text and Message, what the user said in a conversation before it was adopted.
+	EventEarlierPrompt EventType = "earlier_prompt"
 	// EventHandoff passes a session to the phone. It has Info, By and, in Text, the end of the last reply.
 	EventHandoff EventType = "handoff"
 	EventRemoved EventType = "session_removed"
@@ -133,6 +137,16 @@ type ToolCall struct {
 	// Output is the end of what the tool printed, set once the call is over.
 	Output   string `json:"output,omitempty"`
 	ExitCode *int   `json:"exit_code,omitempty"`
+	// Paths are the files that it is about, and Edits the changes that it has made, if those are short. Both are the agent's account.
+	Paths []string   `json:"paths,omitempty"`
+	Edits []TextEdit `json:"edits,omitempty"`
+}
+
+// TextEdit is some text of a file, before and after. Old is nil for a new file.
+type TextEdit struct {
+	Path string  `json:"path"`
+	Old  *string `json:"old"`
+	New  string  `json:"new"`
 }
 
 // PlanEntry is one step of the agent's plan.

@@ -71,3 +71,13 @@ type MCPLogin struct {
 	Listening bool      `json:"listening"`
 	Expires   time.Time `json:"expires"`
 }
+
+// GivenServer is an MCP server that a caller, such as an editor, gives to one session. Its values are taken as they are.
+type GivenServer struct {
+	Name      string            `json:"name"`
+	Command   []string          `json:"command,omitempty"`
+	Env       map[string]string `json:"env,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	Transport MCPTransport      `json:"transport,omitempty"`
+	Headers   map[string]string `json:"headers,omitempty"`
+}

@@ -36,6 +36,13 @@ type Field struct {
 	Required bool      `json:"required,omitempty"`
 	// FreeText lets the answer be something other than the options.
 	FreeText bool `json:"free_text,omitempty"`
+	// Default is the answer if none is given.
+	Default []string `json:"default,omitempty"`
+	// Min and Max bound a number, the length of a text, or the count of options that are chosen.
+	Min *float64 `json:"min,omitempty"`
+	Max *float64 `json:"max,omitempty"`
+	// Pattern is a regular expression that a text must match.
+	Pattern string `json:"pattern,omitempty"`
 }
 
 // Option is one choice of a Field or a Setting.
@@ -77,6 +84,8 @@ func (q Question) Accept(typed Values) (Values, error) {
 // Accept checks the answers to one field. An option may be given by value, label or number.
 func (f Field) Accept(typed []string) ([]string, error) {
 	switch {
+	case len(typed) == 0 && len(f.Default) > 0:
+		return f.Default, nil
 	case len(typed) == 0 && f.Required && len(f.Options) == 1 && !f.FreeText:
 		return []string{f.Options[0].Value}, nil
 	case len(typed) == 0 && f.Required:
@@ -95,7 +104,7 @@ func (f Field) Accept(typed []string) ([]string, error) {
 			values = append(values, value)
 		}
 	}
-	return values, nil
+	return values, f.checkBounds(values)
 }
 
 func (f Field) value(text string) (string, error) {

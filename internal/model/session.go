@@ -1,6 +1,10 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // SessionState is what a session is doing.
 type SessionState string
@@ -103,7 +107,17 @@ type Setting struct {
 	Category Category `json:"category,omitempty"`
 	Current  string   `json:"current"`
 	Options  []Option `json:"options"`
+	// Boolean is set for a switch, whose options are "true" and "false".
+	Boolean bool `json:"boolean,omitempty"`
 }
+
+// OptionCategory stands for the one setting with an id, whatever its own category.
+func OptionCategory(id string) Category { return Category(optionPrefix + id) }
+
+const optionPrefix = "option:"
+
+// OptionID is the id that an OptionCategory was made from.
+func (c Category) OptionID() (id string, ok bool) { return strings.CutPrefix(string(c), optionPrefix) }
 
 // SlashCommand is one of the agent's own commands, sent to it as "/name args".
 type SlashCommand struct {
@@ -120,12 +134,18 @@ type AgentState struct {
 
 // Setting returns the first setting of a category.
 func (s AgentState) Setting(category Category) (Setting, bool) {
-	for _, setting := range s.Settings {
-		if setting.Category == category {
-			return setting, true
-		}
+	if i := s.IndexOf(category); i >= 0 {
+		return s.Settings[i], true
 	}
 	return Setting{}, false
+}
+
+// IndexOf is the place of that setting, or -1.
+func (s AgentState) IndexOf(category Category) int {
+	id, byID := category.OptionID()
+	return slices.IndexFunc(s.Settings, func(setting Setting) bool {
+		return setting.Category == category || byID && strings.EqualFold(setting.ID, id)
+	})
 }
 
 // MaxPrompt bounds the text of a Prompt, in bytes.
@@ -205,6 +225,10 @@ type SessionSpec struct {
 	MaxCost *float64 `json:"max_cost,omitempty"`
 	// Base is the branch, tag or commit that a new session's worktree begins at. It implies Worktree.
 	Base string `json:"base,omitempty"`
+	// Dirs are further directories that the session works in, beside Cwd.
+	Dirs []string `json:"dirs,omitempty" host:"local"`
+	// MCPServers, unless nil, replace those that earlier callers have given the session. They too are kept in memory only.
+	MCPServers []GivenServer `json:"mcp_servers,omitzero" host:"local"`
 	// Env is the caller's environment. The host keeps it in memory only.
 	Env []string `json:"env,omitempty" host:"local"`
 }

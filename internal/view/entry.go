@@ -67,8 +67,9 @@ type Entry struct {
 
 var entryKinds = map[model.EventType]EntryKind{
 	model.EventQueued: EntryQueued, model.EventEdited: EntryEdited,
-	model.EventStarted: EntryPrompt, model.EventSteered: EntrySteer, model.EventTurnEnded: EntryEnding,
-	model.EventText: EntryMessage, model.EventThought: EntryThought,
+	model.EventStarted: EntryPrompt, model.EventSteered: EntrySteer, model.EventEarlierPrompt: EntrySteer,
+	model.EventTurnEnded: EntryEnding,
+	model.EventText:      EntryMessage, model.EventThought: EntryThought,
 	model.EventTool: EntryTool, model.EventOutput: EntryOutput, model.EventPlan: EntryPlan,
 	model.EventStatus: EntryStatus, model.EventSent: EntrySent,
 	model.EventApproval: EntryCard, model.EventChildApproval: EntryCard,

@@ -24,15 +24,55 @@ func (c *Conn) Call(ctx context.Context, method string, params any, beforeWrite 
 		return gjson.Result{}, err
 	}
 
-	open := openCall{method, make(chan frame, 1)}
-	c.mu.Lock()
-	c.lastID++
-	id := strconv.FormatInt(c.lastID, 10)
-	c.calls[id] = open
-	c.mu.Unlock()
-
+	id, open := c.newCall(method)
 	// A peer that is not reading holds the write until its stdin is closed.
 	go c.send(message{ID: json.RawMessage(id), Method: method, Params: encoded}, beforeWrite)
+	return c.await(ctx, open)
+}
+
+// Request is a call that has been sent.
+type Request struct {
+	conn *Conn
+	id   string
+	open openCall
+}
+
+// Ask sends a request in order with what Send sends, however long the peer takes to read it.
+func (c *Conn) Ask(method string, params any) (Request, error) {
+	encoded, err := json.Marshal(params)
+	if err != nil {
+		return Request{}, err
+	}
+	id, open := c.newCall(method)
+	c.send(message{ID: json.RawMessage(id), Method: method, Params: encoded}, nil)
+	return Request{c, id, open}, nil
+}
+
+// Result waits for the answer.
+func (r Request) Result(ctx context.Context) (gjson.Result, error) { return r.conn.await(ctx, r.open) }
+
+// Withdraw tells the peer that no answer is wanted, unless it has given one.
+func (r Request) Withdraw() {
+	r.conn.mu.Lock()
+	_, open := r.conn.calls[r.id]
+	delete(r.conn.calls, r.id)
+	r.conn.mu.Unlock()
+	if open {
+		r.conn.send(message{Method: r.conn.options.CancelMethod, Params: json.RawMessage(`{"requestId":` + r.id + `}`)}, nil)
+	}
+}
+
+func (c *Conn) newCall(method string) (id string, open openCall) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastID++
+	id, open = strconv.FormatInt(c.lastID, 10), openCall{method, make(chan frame, 1)}
+	c.calls[id] = open
+	return id, open
+}
+
+func (c *Conn) await(ctx context.Context, open openCall) (gjson.Result, error) {
+	method := open.method
 	select {
 	case f := <-open.reply:
 		return f.outcome(method)
@@ -74,4 +114,13 @@ func (c *Conn) Notify(method string, params any) {
 	case <-written:
 	case <-time.After(time.Second):
 	}
+}
+
+// Send sends a notification, however long the peer takes to read it.
+func (c *Conn) Send(method string, params any) error {
+	encoded, err := json.Marshal(params)
+	if err == nil {
+		c.send(message{Method: method, Params: encoded}, nil)
+	}
+	return err
 }

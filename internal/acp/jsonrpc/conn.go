@@ -5,6 +5,7 @@ package jsonrpc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,8 +36,10 @@ type Options struct {
 	Listener Listener
 	// CancelMethod is the notification by which the peer withdraws the request that its requestId names.
 	CancelMethod string
-	Trace        *Tracer
-	Log          *slog.Logger
+	// Strict answers a line that is no message with an error, where otherwise it is skipped: agents print all sorts on stdout.
+	Strict bool
+	Trace  *Tracer
+	Log    *slog.Logger
 }
 
 // Conn is a connection to one peer. Its owner must call Read.
@@ -47,8 +50,9 @@ type Conn struct {
 	out     io.Writer
 
 	// slots has an element for each of the peer's requests that is open.
-	slots   chan struct{}
-	serving sync.WaitGroup
+	slots chan struct{}
+	// serving counts those whose answers are being worked out, and answering those that have yet to be sent too.
+	serving, answering sync.WaitGroup
 	// eof closes when the input ends, and done once the peer's requests have been dealt with too.
 	eof, done chan struct{}
 	lastFrame atomic.Pointer[time.Time]
@@ -56,7 +60,7 @@ type Conn struct {
 	mu       sync.Mutex
 	lastID   int64
 	calls    map[string]openCall
-	requests map[string]context.CancelFunc
+	requests map[string]context.CancelCauseFunc
 }
 
 // New returns a connection that writes to out.
@@ -68,7 +72,7 @@ func New(out io.Writer, options Options) *Conn {
 		eof:      make(chan struct{}),
 		done:     make(chan struct{}),
 		calls:    map[string]openCall{},
-		requests: map[string]context.CancelFunc{},
+		requests: map[string]context.CancelCauseFunc{},
 	}
 }
 
@@ -115,6 +119,8 @@ func (c *Conn) receive(connected context.Context, line []byte, tooLong bool) {
 	}
 
 	switch {
+	case c.options.Strict && (!ok || f.method == "" && !f.result.Exists() && !f.failure.Exists()):
+		c.respond(cmp.Or(f.id, "null"), nil, whyMalformed(line), nil)
 	case !ok:
 		c.options.Log.Debug("skipped a line that is not JSON-RPC", "bytes", len(line))
 	case f.method == "":

@@ -88,3 +88,11 @@ func (f frame) outcome(method string) (gjson.Result, error) {
 	}
 	return f.result, nil
 }
+
+func whyMalformed(line []byte) *Error {
+	const codeParse, codeInvalid = -32700, -32600
+	if !valid(line) {
+		return &Error{Code: codeParse, Message: "the line is not JSON; each message must be on one line"}
+	}
+	return &Error{Code: codeInvalid, Message: `a message must be one object, with "jsonrpc":"2.0" and a method, a result or an error`}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,6 +18,15 @@ const codeInternal = -32603
 
 // Reply computes the answer to a request. It may wait as long as it needs.
 type Reply func(ctx context.Context) (any, error)
+
+// ErrWithdrawn is the cause with which a Reply's context ends if the peer takes its request back, and not if it only goes away.
+var ErrWithdrawn = fmt.Errorf("%w by the peer", context.Canceled)
+
+// Sequel is a Reply's result, with something to do once that has been sent.
+type Sequel struct {
+	Result any
+	Then   func()
+}
 
 // Server answers the peer's requests.
 type Server interface {
@@ -39,7 +49,7 @@ func (c *Conn) dispatch(connected context.Context, f frame) {
 		return
 	}
 
-	ctx, cancel := context.WithCancel(connected)
+	ctx, cancel := context.WithCancelCause(connected)
 	c.mu.Lock()
 	c.requests[f.id] = cancel
 	c.mu.Unlock()
@@ -47,19 +57,36 @@ func (c *Conn) dispatch(connected context.Context, f frame) {
 	id, method := f.id, strings.Clone(f.method) // so that the frame can be freed
 	answer := c.options.Server.Serve(method, f.params)
 	c.serving.Add(1)
-	go func() {
+	c.answering.Go(func() {
 		result, err := answer(ctx)
 		c.mu.Lock()
 		delete(c.requests, id)
 		c.mu.Unlock()
-		cancel()
+		cancel(nil)
 		c.serving.Done()
 
+		if sequel, ok := result.(Sequel); ok {
+			result = sequel.Result
+			defer sequel.Then()
+		}
 		c.respond(id, result, err, func() {
 			<-c.slots // not later: the peer may ask again as soon as it hears
 			c.options.Server.Answering(method)
 		})
+	})
+}
+
+// AwaitAnswers waits, once the connection is Done, for the last answers to be written. A peer may never read them.
+func (c *Conn) AwaitAnswers(patience time.Duration) {
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		c.answering.Wait()
 	}()
+	select {
+	case <-written:
+	case <-time.After(patience):
+	}
 }
 
 // cancelRequest ends the wait for a request that the peer has withdrawn.
@@ -67,7 +94,7 @@ func (c *Conn) cancelRequest(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cancel, open := c.requests[id]; open {
-		cancel()
+		cancel(ErrWithdrawn)
 	}
 }
 

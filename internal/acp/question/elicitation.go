@@ -3,7 +3,9 @@ package question
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -26,7 +28,8 @@ func Elicitation(params gjson.Result) (Exchange, error) {
 	required := field.Strings(params.Get("requestedSchema.required"))
 	params.Get("requestedSchema.properties").ForEach(func(key, property gjson.Result) bool {
 		input := schemaField(key.Str, property)
-		input.Required = slices.Contains(required, key.Str)
+		addLimits(&input, property)
+		input.Required = slices.Contains(required, key.Str) && len(input.Default) == 0
 		question.Fields = append(question.Fields, input)
 		return len(question.Fields) < field.MaxItems
 	})
@@ -62,6 +65,38 @@ func schemaField(key string, property gjson.Result) model.Field {
 		}
 	}
 	return input
+}
+
+// boundKeys names the keywords for the least and the most, by a field's type.
+var boundKeys = map[model.FieldType][2]string{
+	model.FieldText: {"minLength", "maxLength"}, model.FieldMany: {"minItems", "maxItems"},
+	model.FieldNumber: {"minimum", "maximum"}, model.FieldInteger: {"minimum", "maximum"},
+}
+
+// addLimits gives a field its bounds and its default, and says both in its prompt, which every surface shows.
+func addLimits(input *model.Field, property gjson.Result) {
+	bound := func(key string) *float64 {
+		if value := property.Get(key); value.Type == gjson.Number && !math.IsInf(value.Num, 0) {
+			return new(value.Num)
+		}
+		return nil
+	}
+	if keys, bounded := boundKeys[input.Type]; bounded {
+		input.Min, input.Max = bound(keys[0]), bound(keys[1])
+	}
+	if pattern := property.Get("pattern").Str; input.Type == model.FieldText && len(pattern) <= MaxPrompt {
+		input.Pattern = pattern
+	}
+
+	remarks := input.Bounds()
+	given := field.Strings(property.Get("default"))
+	if values, err := input.Accept(given); err == nil && strings.Join(values, "") != "" { // one that the field would refuse is none
+		input.Default = values
+		remarks = model.JoinClauses(remarks, "default: "+model.Head(strings.Join(values, ", "), MaxPrompt))
+	}
+	if remarks != "" {
+		input.Prompt += " [" + remarks + "]"
+	}
 }
 
 func schemaOptions(schema gjson.Result) []model.Option {

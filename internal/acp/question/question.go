@@ -67,16 +67,3 @@ type PlanOutcome struct {
 	Outcome  string `json:"outcome"`
 	Feedback string `json:"feedback,omitempty"`
 }
-
-// cursorPlanResponse is nested: Cursor reads the flat form as a cancel, and throws its plan away.
-type cursorPlanResponse struct {
-	Outcome PlanOutcome `json:"outcome"`
-}
-
-// CursorPlan reads cursor/create_plan. Cursor has no profile to hold it.
-func CursorPlan(params gjson.Result) (Exchange, error) {
-	respond := func(outcome model.Outcome) any {
-		return cursorPlanResponse{PlanOutcome{Outcome: OutcomeWord(outcome, "accepted", "rejected", "cancelled")}}
-	}
-	return Exchange{Plan(params.Get("plan")), respond}, nil
-}

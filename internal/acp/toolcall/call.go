@@ -116,3 +116,33 @@ func (c *Call) mergeMeta(meta gjson.Result) {
 func (c *Call) size() int {
 	return len(c.Title) + len(c.FirstTitle) + len(c.Input.Raw) + len(c.Content.Raw) + len(c.Locations.Raw)
 }
+
+// Paths lists the first few files that the call says it is about.
+func (c *Call) Paths() (paths []string) {
+	const most = 10
+	for _, location := range c.Locations.Array() {
+		if path := location.Get("path").Str; path != "" && len(path) <= field.MaxID && len(paths) < most {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// Edits lists the diffs in the call's content, for display. It gives none if they are long: a turn's diff has them all.
+func (c *Call) Edits() (edits []model.TextEdit) {
+	const longest = 32 << 10
+	if len(c.Content.Raw) > longest {
+		return nil
+	}
+	for _, item := range c.Content.Array() {
+		if item.Get("type").Str != "diff" {
+			continue
+		}
+		edit := model.TextEdit{Path: item.Get("path").Str, New: item.Get("newText").Str}
+		if old := item.Get("oldText"); old.Type == gjson.String {
+			edit.Old = &old.Str
+		}
+		edits = append(edits, edit)
+	}
+	return edits
+}

@@ -27,7 +27,7 @@ func Command(f *cmdutil.Factory) *cobra.Command {
 		RunE:    f.Run(cmdutil.ValidConfig, table.Of(fetch)),
 	}
 	return cmdutil.Group("agent", "See the agents that acpbot can run, and sign in to them", "  acpbot agent list",
-		list, loginCommand(f))
+		list, loginCommand(f), logoutCommand(f))
 }
 
 func fetch(ctx context.Context, c cmdutil.Call) (model.List[model.AgentInfo], error) {

@@ -84,6 +84,15 @@ func NewSessionFlags(cmd *cobra.Command, spec *model.SessionSpec) {
 	cmd.Flags().BoolVar(&spec.Sandbox, "sandbox", false, SandboxUsage)
 }
 
+// DirsFlag adds --add-dir.
+func DirsFlag(cmd *cobra.Command, spec *model.SessionSpec) {
+	ParsedFlag(cmd, "add-dir", "directory", "also work in this `directory`; may be repeated", func(text string) error {
+		dir, err := Absolute(text)
+		spec.Dirs = append(spec.Dirs, dir)
+		return err
+	})
+}
+
 // BaseFlag adds --base.
 func BaseFlag(cmd *cobra.Command, spec *model.SessionSpec) {
 	cmd.Flags().StringVar(&spec.Base, "base", "", "begin the worktree at this branch, tag or commit (`ref`); implies --worktree")

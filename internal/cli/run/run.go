@@ -43,6 +43,7 @@ Ctrl-C cancels the turn; closing the terminal does not.`,
 
 	cmdutil.NewSessionFlags(cmd, &o.Session)
 	cmdutil.BaseFlag(cmd, &o.Session)
+	cmdutil.DirsFlag(cmd, &o.Session)
 	cmdutil.SessionFlag(cmd, &o.Session.Name, "create or continue")
 	asking.Flag(cmd, &o.ask)
 	cmdutil.DurationFlag(cmd, &o.Prompt.Timeout, "timeout",

@@ -2,12 +2,14 @@ package session
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"acpbot/internal/api"
 	"acpbot/internal/cli/cmdutil"
 	"acpbot/internal/client"
 	"acpbot/internal/model"
@@ -15,8 +17,8 @@ import (
 )
 
 type removeOptions struct {
-	closed, dryRun bool
-	olderThan      time.Duration
+	closed, dryRun, fromAgent bool
+	olderThan                 time.Duration
 }
 
 func removeCommand(f *cmdutil.Factory) *cobra.Command {
@@ -31,6 +33,8 @@ host. That spares one which has a schedule still to run, or an open child.`,
 	cmd.Flags().BoolVar(&o.closed, "closed", false, "delete the closed sessions")
 	cmdutil.DurationFlag(cmd, &o.olderThan, "older-than", "with --closed, only those that have done nothing for this long")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "with --closed, list them and delete nothing")
+	cmd.Flags().BoolVar(&o.fromAgent, "from-agent", false, "also have the agent delete its own record of the conversation")
+	cmd.MarkFlagsMutuallyExclusive("closed", "from-agent")
 	return cmd
 }
 
@@ -49,7 +53,7 @@ func (o *removeOptions) run(ctx context.Context, c cmdutil.Call) error {
 		return o.removeClosed(ctx, c)
 	}
 	if len(c.Args) == 1 {
-		return inSession(ending(client.Sessions.Remove, "removed"))(ctx, c)
+		return inSession(ending(o.remove, "removed"))(ctx, c)
 	}
 
 	var names []string
@@ -68,8 +72,17 @@ func (o *removeOptions) run(ctx context.Context, c cmdutil.Call) error {
 		if err != nil {
 			return model.Closed{}, err
 		}
-		return fleet.Sessions().Remove(ctx, name)
+		return o.remove(fleet.Sessions(), ctx, name)
 	})
+}
+
+func (o *removeOptions) remove(sessions client.Sessions, ctx context.Context, name string) (model.Closed, error) { //nolint:revive // it is an endMethod
+	if o.fromAgent {
+		if closed, err := sessions.DeleteConversation(ctx, name, api.Caller{Env: os.Environ()}); err != nil {
+			return closed, err
+		}
+	}
+	return sessions.Remove(ctx, name)
 }
 
 func (o *removeOptions) removeClosed(ctx context.Context, c cmdutil.Call) error {

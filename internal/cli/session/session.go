@@ -61,17 +61,28 @@ func inSession(action func(ctx context.Context, c cmdutil.Call, name string) err
 }
 
 func newestHere(ctx context.Context, fleet *client.Fleet) (string, error) {
-	sessions, err := fleet.Sessions().List(ctx)
+	here, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	sessions, err := fleet.Sessions().ListIn(ctx, here)
 	if err != nil {
 		return "", err
 	}
 
-	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
+	inWorktree := ""
 	for _, s := range slices.Backward(sessions) {
-		if s.Cwd == here && s.Workflow == "" {
+		switch {
+		case s.Workflow != "":
+		case s.Cwd == here:
 			return s.Name, nil
+		case inWorktree == "" && s.Parent == "" && s.Schedule == "":
+			inWorktree = s.Name
 		}
+	}
+	if inWorktree != "" {
+		return inWorktree, nil
 	}
 	return "", model.Errorf(model.CodeNotFound, "no session works in this directory").
 		Fix("name one; `acpbot session list` shows them all")
@@ -89,6 +100,7 @@ func newCommand(f *cmdutil.Factory) *cobra.Command {
 	cmdutil.NewSessionFlags(cmd, &o.SessionSpec)
 	cmdutil.MaxCostFlag(cmd, &o.MaxCost)
 	cmdutil.BaseFlag(cmd, &o.SessionSpec)
+	cmdutil.DirsFlag(cmd, &o.SessionSpec)
 	cmd.Flags().StringVar(&o.Model, "model", "", "the agent's `model`")
 	cmd.Flags().StringVar(&o.Adopt, "adopt", "", "carry on the agent's conversation with this `id` (see session list --from-agent)")
 	return cmd

@@ -36,6 +36,7 @@ of the transcript. For acpbot's own permission mode, see "acpbot permissions".`,
 	flags.StringVar(&o.AgentMode, "mode", "", "the agent's own `mode`, such as plan")
 	flags.StringVar(&o.Cwd, "cwd", "", "work in this `directory`")
 	flags.StringVarP(&o.Agent, "agent", "a", "", "switch to the agent with this `name`")
+	flags.StringToStringVar(&o.Options, "option", nil, "give another of the agent's settings a value, as `ID=VALUE`")
 	cmdutil.MaxCostFlag(cmd, &o.MaxCost)
 	flags.BoolVarP(&o.Confirmed, "yes", "y", false, "accept a mode in which the agent stops asking")
 	return cmd
@@ -61,7 +62,7 @@ func (o *setOptions) run(ctx context.Context, c cmdutil.Call, name string) (err 
 		return err
 	}
 
-	if o.Model+o.Effort+o.AgentMode+o.Agent+o.Cwd == "" && o.MaxCost == nil {
+	if !o.NeedsAgent() && o.MaxCost == nil || len(o.Options) > 0 {
 		return c.Print(detail, c.OutStyle.Settings(detail.Settings))
 	}
 	return c.Print(detail, c.OutStyle.Session(model.SessionDetail{Session: detail.Session}))

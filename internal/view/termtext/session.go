@@ -1,6 +1,7 @@
 package termtext
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,10 +53,9 @@ func (s Style) Settings(settings []model.Setting) string {
 	flags := map[model.Category]string{model.CategoryModel: "--model", model.CategoryEffort: "--effort", model.CategoryMode: "--mode"}
 	var text strings.Builder
 	for _, setting := range settings {
-		if flags[setting.Category] == "" {
-			continue
-		}
-		text.WriteString(s.Paint(Bold, flags[setting.Category]) + "\n")
+		flag := cmp.Or(flags[setting.Category], "--option "+view.Line(setting.ID)+"=")
+		delete(flags, setting.Category) // a flag sets only the first of its category
+		text.WriteString(s.Paint(Bold, flag) + "\n")
 		for _, option := range setting.Options {
 			mark := "  "
 			if option.Value == setting.Current {

@@ -2,6 +2,8 @@ package launch
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"acpbot/internal/acp"
 	"acpbot/internal/host/internal/session/transcript"
@@ -19,7 +21,13 @@ func (v *Supervisor) openConversation(ctx context.Context, agent *acp.Agent, s s
 		return "", err
 	}
 
-	for _, category := range []model.Category{model.CategoryModel, model.CategoryEffort, model.CategoryMode} {
+	categories := []model.Category{model.CategoryModel, model.CategoryEffort, model.CategoryMode}
+	for _, category := range slices.Sorted(maps.Keys(s.Chosen)) {
+		if !slices.Contains(categories, category) {
+			categories = append(categories, category)
+		}
+	}
+	for _, category := range categories {
 		value := s.Chosen[category]
 		if value == "" {
 			continue
@@ -36,7 +44,12 @@ func (v *Supervisor) restore(ctx context.Context, agent *acp.Agent, s store.Sess
 	if s.AgentSession == "" {
 		return "", nil
 	}
-	cause := agent.Restore(ctx, s.AgentSession)
+	load := agent.Restore
+	if start.Adopting {
+		load = agent.Adopt
+		defer v.out.EndMessage()
+	}
+	cause := load(ctx, s.AgentSession)
 	if cause == nil || ctx.Err() != nil || start.MustRestore || model.HasCode(cause, model.CodeAuth) {
 		return s.AgentSession, cause
 	}

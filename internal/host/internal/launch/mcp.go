@@ -57,7 +57,7 @@ func (l *Launcher) place(s store.Session, env []string) servers.Place {
 	}
 	loadsFile := slices.Contains(l.Sessions.Agents().Profile(s.Agent).RepoConfig, servers.CommonFile)
 	return servers.Place{
-		Dir: s.Cwd, Repo: repo, Root: s.InWorktree(repo), Env: env,
+		Dir: s.Cwd, Repo: repo, Root: s.InWorktree(repo), Env: env, Given: l.Sessions.Envs.Servers(s.Name),
 		LeftToAgent: loadsFile && l.Sessions.ConfiguredRepo(s).TrustAgentConfig,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"acpbot/internal/acp"
@@ -29,16 +30,16 @@ func (v *Supervisor) Apply(ctx context.Context, agent *acp.Agent, change model.S
 // choose has the agent make the choices of a change, and notes them in chosen.
 // An agent mode that needs confirming stops it before any is made.
 func choose(ctx context.Context, agent *acp.Agent, change model.SessionChange, chosen map[model.Category]string) error {
-	if err := checkStillAsks(agent, change); err != nil {
+	choices, err := choicesOf(agent, change)
+	if err != nil {
 		return err
 	}
-	for _, choice := range []struct {
-		category model.Category
-		typed    string
-	}{{model.CategoryModel, change.Model}, {model.CategoryEffort, change.Effort}, {model.CategoryMode, change.AgentMode}} {
-		if choice.typed == "" {
-			continue
+	for _, choice := range choices {
+		if err := checkStillAsks(agent, choice); err != nil && (!change.Confirmed || !model.HasCode(err, model.CodeConfirm)) {
+			return err
 		}
+	}
+	for _, choice := range choices {
 		value, err := chooseOne(ctx, agent, choice.category, choice.typed)
 		if err != nil {
 			return err
@@ -48,15 +49,56 @@ func choose(ctx context.Context, agent *acp.Agent, change model.SessionChange, c
 	return nil
 }
 
-func checkStillAsks(agent *acp.Agent, change model.SessionChange) error {
-	if change.AgentMode == "" {
+// choice is a value for one of the agent's settings, as it was typed.
+type choice struct {
+	category model.Category
+	typed    string
+}
+
+// choicesOf lists what a change chooses. An option that is the agent's mode, model or effort goes by that category.
+func choicesOf(agent *acp.Agent, change model.SessionChange) ([]choice, error) {
+	choices := []choice{{model.CategoryModel, change.Model}, {model.CategoryEffort, change.Effort}, {model.CategoryMode, change.AgentMode}}
+	state, _ := agent.State()
+	for _, id := range slices.Sorted(maps.Keys(change.Options)) {
+		setting, found := state.Setting(model.OptionCategory(id))
+		if !found {
+			return nil, model.Errorf(model.CodeUsage, "the agent has no setting %q", id).Fix("%s", model.Suggest(id, settingIDs(state)))
+		}
+
+		category := model.OptionCategory(setting.ID)
+		for _, usual := range []model.Category{model.CategoryModel, model.CategoryEffort, model.CategoryMode} {
+			if state.IndexOf(usual) == state.IndexOf(category) {
+				category = usual
+			}
+		}
+		choices = append(choices, choice{category, change.Options[id]})
+	}
+	return slices.DeleteFunc(choices, func(c choice) bool { return c.typed == "" }), nil
+}
+
+func settingIDs(state model.AgentState) (ids []string) {
+	for _, setting := range state.Settings {
+		ids = append(ids, setting.ID)
+	}
+	return ids
+}
+
+func checkStillAsks(agent *acp.Agent, wanted choice) error {
+	_, isOption := wanted.category.OptionID()
+	if !isOption && wanted.category != model.CategoryMode { // these two may depend on one another
 		return nil
 	}
-	_, mode, err := agent.Choice(model.CategoryMode, change.AgentMode)
-	if err != nil || change.Confirmed || agent.AskingMode(mode.Value) {
+
+	setting, option, err := agent.Choice(wanted.category, wanted.typed)
+	switch {
+	case err != nil:
 		return err
+	case setting.Category == model.CategoryMode && !agent.AskingMode(option.Value):
+		return mayNotAsk(option.Value)
+	case isOption && acp.GovernsAsking(setting) && option.Value != setting.Current:
+		return mayNotAsk(setting.ID + "=" + option.Value)
 	}
-	return mayNotAsk(mode.Value)
+	return nil
 }
 
 // CheckMode refuses a prompt whose agent mode needs confirming, while its sender is still there to do that.

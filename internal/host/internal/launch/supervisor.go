@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -118,6 +119,8 @@ type Start struct {
 	Trace    io.Writer
 	// MustRestore makes a conversation that will not load an error, where otherwise a new one is begun.
 	MustRestore bool
+	// Adopting puts the conversation's history into the transcript.
+	Adopting bool
 }
 
 // Ensure starts the agent unless it is up, and is still what the session should have.
@@ -140,7 +143,7 @@ func (v *Supervisor) Ensure(ctx context.Context, start Start) error {
 			return err
 		}
 	}
-	if p := v.current.Load(); p != nil && v.isOutdated(p, s, start.Ceiling) {
+	if p := v.current.Load(); p != nil && (v.isOutdated(p, s, start.Ceiling) || !slices.Equal(p.Launch().Dirs, s.Dirs)) {
 		v.Stop(0)
 	}
 	if err := v.tellOfFallback(s, start.Ceiling); err != nil {
@@ -201,6 +204,7 @@ func (v *Supervisor) start(ctx context.Context, s *store.Session, chosen servers
 	if err != nil {
 		return nil, err
 	}
+	launch.Dirs = s.Dirs
 	if start.Patience > 0 {
 		launch.StepTimeout = min(launch.StepTimeout, start.Patience)
 	}

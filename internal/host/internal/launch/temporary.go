@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"acpbot/internal/acp"
+	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 const probeTurnLimit = 2 * time.Minute
@@ -54,6 +56,20 @@ func (l *Launcher) Login(ctx context.Context, spec model.SessionSpec, method str
 	return l.withTemporaryAgent(ctx, spec, func(agent *acp.Agent) error { return agent.Authenticate(ctx, method, progress) })
 }
 
+// Logout signs an agent out.
+func (l *Launcher) Logout(ctx context.Context, spec model.SessionSpec) error {
+	return l.withTemporaryAgent(ctx, spec, func(agent *acp.Agent) error { return agent.Logout(ctx) })
+}
+
+// DeleteConversation has a session's agent delete its own record of their conversation.
+func (l *Launcher) DeleteConversation(ctx context.Context, s store.Session, env []string) error {
+	spec := model.SessionSpec{Agent: s.Agent, Cwd: s.Cwd, Env: env}
+	if !workspace.Exists(s.Cwd) { // a closed session's worktree
+		spec.Cwd = s.CheckoutDir()
+	}
+	return l.withTemporaryAgent(ctx, spec, func(agent *acp.Agent) error { return agent.DeleteConversation(ctx, s.AgentSession) })
+}
+
 // Probe starts an agent with the host's environment and opens a conversation in an
 // empty folder. It also sends prompt, unless that is empty: some agents want a login only then.
 func (l *Launcher) Probe(ctx context.Context, name, prompt string) error {
@@ -92,5 +108,6 @@ func (sessionless) Tool(model.ToolCall)                      {}
 func (sessionless) ToolDone(model.Request, model.ToolResult) {}
 func (sessionless) Plan([]model.PlanEntry)                   {}
 func (sessionless) StateChanged(*acp.Agent)                  {}
+func (sessionless) Note(string)                              {}
 func (sessionless) Warn(string)                              {}
 func (sessionless) Gate() acp.Gate                           { return nil }

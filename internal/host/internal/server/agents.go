@@ -22,6 +22,9 @@ func (s *Server) routeAgents() {
 	handle(s.router, api.ListLoginMethods, func(c call, where model.SessionSpec) (model.List[model.LoginMethod], error) {
 		return s.Launcher.LoginMethods(c, where)
 	})
+	handle(s.router, api.LogoutAgent, func(c call, where model.SessionSpec) (api.None, error) {
+		return api.None{}, s.Launcher.Logout(c, where)
+	})
 	handle(s.router, api.LoginAgent, func(c call, request api.LoginRequest) (api.LoginProgress, error) {
 		err := s.Launcher.Login(c, request.Where, request.Method, loginProgress{c.response})
 		return api.LoginProgress{Done: true, Error: model.AsError(err)}, nil

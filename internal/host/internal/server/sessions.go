@@ -13,7 +13,10 @@ func (s *Server) routeSessions() {
 	s.routeHistory()
 	s.routeDesk()
 
-	handle(s.router, api.ListSessions, func(call, api.SessionQuery) (model.List[model.Session], error) {
+	handle(s.router, api.ListSessions, func(_ call, query api.SessionsQuery) (model.List[model.Session], error) {
+		if query.Dir != "" {
+			return store.View(s.Store, func(tx *store.Tx) model.List[model.Session] { return s.Registry.ListIn(tx, query.Dir) })
+		}
 		return store.View(s.Store, s.Registry.List)
 	})
 	handle(s.router, api.GetSession, func(c call, query api.WaitQuery) (model.SessionDetail, error) {
@@ -66,6 +69,9 @@ func (s *Server) routeLifecycle() {
 	})
 	handle(s.router, api.CloseSession, func(c call, _ api.None) (model.Closed, error) { return lifecycle.Close(c, c.name()) })
 	handle(s.router, api.FreshSession, func(c call, _ api.None) (model.Closed, error) { return lifecycle.Fresh(c, c.name()) })
+	handle(s.router, api.DeleteConversation, func(c call, caller api.Caller) (model.Closed, error) {
+		return lifecycle.DeleteConversation(c, c.name(), caller.Env)
+	})
 	handle(s.router, api.RemoveSession, func(c call, _ api.None) (model.Closed, error) { return lifecycle.Remove(c, c.name()) })
 }
 

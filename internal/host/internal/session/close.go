@@ -23,6 +23,21 @@ func (l Lifecycle) Fresh(ctx context.Context, name string) (model.Closed, error)
 	return l.end(ctx, name, (*runner).forgetConversation)
 }
 
+// DeleteConversation is Fresh, once the agent has deleted its own record of the conversation.
+func (l Lifecycle) DeleteConversation(ctx context.Context, name string, env []string) (model.Closed, error) {
+	return l.end(ctx, name, func(r *runner, ctx context.Context) (string, error) {
+		s, err := r.record()
+		if err != nil || s.AgentSession == "" {
+			return "", err
+		}
+		r.agent.Stop(0)
+		if err := l.m.Launcher.DeleteConversation(ctx, s, env); err != nil {
+			return "", err
+		}
+		return r.forgetConversation(ctx)
+	})
+}
+
 // CloseIf closes a session before its next turn, if isOver holds then. It does not wait.
 func (l Lifecycle) CloseIf(name string, isOver func(*store.Tx) bool) {
 	l.m.wake(name, &chore{do: func(r *runner) {
@@ -76,6 +91,9 @@ func (l Lifecycle) end(ctx context.Context, name string, last func(*runner, cont
 }
 
 func (r *runner) close(ctx context.Context, removing bool) (kept string, err error) {
+	if agent := r.agent.Agent(); agent != nil {
+		agent.CloseSession(ctx)
+	}
 	r.agent.Stop(0)
 	kept = r.release(ctx, removing)
 	return kept, r.m.store.Write(func(tx *store.Tx) {

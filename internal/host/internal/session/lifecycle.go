@@ -40,8 +40,9 @@ func (l Lifecycle) New(ctx context.Context, request model.NewSession) (model.Ses
 	}
 
 	sessions.Envs.Keep(s.Name, request.Env)
+	sessions.Envs.KeepServers(s.Name, request.MCPServers)
 	err = l.m.between(context.WithoutCancel(ctx), s.Name, func(r *runner, _ store.Session) error {
-		err := r.bringUp(ctx, launch.Start{MustRestore: true})
+		err := r.bringUp(ctx, launch.Start{MustRestore: true, Adopting: s.Adopted})
 		if err == nil {
 			err = r.agent.Apply(ctx, r.agent.Agent(), model.SessionChange{Model: request.Model})
 		}
@@ -83,7 +84,7 @@ func (l Lifecycle) Set(ctx context.Context, name string, change model.SessionCha
 	if change.MaxCost != nil {
 		err = model.CheckCost(*change.MaxCost)
 	}
-	if needsAgent := change.Model+change.Effort+change.AgentMode+change.Agent+change.Cwd != ""; err == nil && (needsAgent || change.MaxCost == nil) {
+	if err == nil && (change.NeedsAgent() || change.MaxCost == nil) {
 		err = l.apply(ctx, s, change)
 	}
 	if err == nil {

@@ -34,6 +34,8 @@ func (o observer) Plan(plan []model.PlanEntry) {
 	o.r.out.Emit(model.Event{Type: model.EventPlan, Plan: plan})
 }
 
+func (o observer) Note(text string) { o.r.out.Say(model.EventNotice, text) }
+
 func (o observer) Warn(text string) { o.r.out.Say(model.EventWarning, text) }
 
 func (o observer) ConversationChanged(id string) { o.r.agent.RecordConversation(id) }

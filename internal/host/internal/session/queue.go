@@ -89,6 +89,7 @@ func (q Queue) Submit(ctx context.Context, submission model.Submission) (receipt
 		receipt = tx.Enqueue(turn, key, store.Back)
 		receipt.After, receipt.Warning = after, warning
 		sessions.Envs.Keep(s.Name, spec.Env)
+		sessions.Envs.KeepServers(s.Name, spec.MCPServers)
 		return nil
 	})
 	if err == nil {

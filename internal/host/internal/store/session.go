@@ -13,6 +13,8 @@ type Session struct {
 	model.Session
 	// AgentSession is the agent's own id for the conversation.
 	AgentSession string `json:"agent_session,omitempty"`
+	// Dirs are the directories that it works in beside its Cwd.
+	Dirs []string `json:"dirs,omitempty"`
 	// OwnMode is the session's permission mode; when empty it follows the default.
 	OwnMode model.Mode `json:"own_mode,omitempty"`
 	// Chosen holds the settings that the user picked, which are applied at each start.

@@ -62,6 +62,12 @@ func (t *Tx) SessionsUnder(name string) []Session {
 // Sessions lists every session, oldest first.
 func (t *Tx) Sessions() []Session { return t.sessions("") }
 
+// SessionsIn lists the sessions that work in a directory, or in a worktree made from there, oldest first.
+func (t *Tx) SessionsIn(dir string) []Session {
+	near := t.sessions("WHERE body ->> 'cwd' = ?1 OR instr(?1, body ->> '$.worktree.repo') = 1", dir)
+	return slices.DeleteFunc(near, func(s Session) bool { return s.Cwd != dir && s.CheckoutDir() != dir })
+}
+
 // Untitled lists the sessions that have no title from a prompt.
 func (t *Tx) Untitled() []Session { return t.sessions("WHERE body ->> '$.titles.prompt' IS NULL") }
 
@@ -84,7 +90,11 @@ func (t *Tx) AgentState(session string) model.AgentState {
 	return state
 }
 
-// PutAgentState replaces a session's agent state.
+// PutAgentState replaces a session's agent state, and announces a change of its settings or commands.
 func (t *Tx) PutAgentState(session string, state model.AgentState) {
+	was := t.AgentState(session)
+	if was.Plan = state.Plan; t.db.Encode(was) != t.db.Encode(state) {
+		t.Emit(model.Event{Type: model.EventSettings, Session: session})
+	}
 	t.db.Exec("UPDATE sessions SET agent_state = ? WHERE name = ?", t.db.Encode(state), session)
 }

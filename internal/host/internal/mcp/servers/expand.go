@@ -19,6 +19,9 @@ import (
 func (d server) rewrite(replace func(reference) string) config.MCPServer {
 	s := d.MCPServer
 	s.Command, s.Env, s.Headers = slices.Clone(s.Command), maps.Clone(s.Env), maps.Clone(s.Headers)
+	if d.literal {
+		return s
+	}
 	s.Cwd = config.ExpandHome(s.Cwd)
 	for _, text := range []*string{&s.URL, &s.ClientID, &s.ClientSecret, &s.Cwd} {
 		*text = expand(*text, replace)
@@ -71,6 +74,9 @@ func (s *Service) resolve(d server, dir string, env []string) (r proxy.Remote, e
 	fill := variableSource{folder: dir, env: config.WithoutSecrets(env)}
 	r.Name, r.MCPServer = d.name, d.rewrite(fill.value)
 	r.Secrets = fill.used
+	if d.literal {
+		r.Secrets = slices.Collect(maps.Values(d.Headers))
+	}
 	switch {
 	case strings.HasPrefix(fill.missing, "input:"):
 		return r, model.Errorf(model.CodeConfig, "the MCP server %s needs ${%s}, which only an editor asks for",

@@ -9,7 +9,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"acpbot/internal/config"
@@ -53,6 +55,8 @@ type Place struct {
 	// and Repo is the user's own checkout, which differs for a worktree.
 	Dir, Root, Repo string
 	Env             []string
+	// Given are the servers that a caller has given to the session.
+	Given []model.GivenServer
 	// LeftToAgent is set if the agent is trusted to load CommonFile by itself.
 	LeftToAgent bool
 }
@@ -74,6 +78,8 @@ type server struct {
 	// fileEnv holds the NAME=value pairs of its envFile, as they were when file was read.
 	fileEnv []string
 	mistake error
+	// literal is set if it has no variables to fill in.
+	literal bool
 }
 
 // owner keeps a repo's logins apart from the user's, and from another repo's.
@@ -89,6 +95,13 @@ func (s *Service) definitions(place Place) (own []server, files []*file) {
 	cfg, taken := s.config.Current(), map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(cfg.MCP)) {
 		own, taken[config.MCPKey(name)] = append(own, server{name: name, MCPServer: cfg.MCP[name]}), "your own server "+name
+	}
+
+	for _, given := range place.Given {
+		d := givenServer(given)
+		if key := config.MCPKey(d.name); taken[key] == "" { // an editor often lists one that the config has too
+			own, taken[key] = append(own, d), "your editor's server "+d.name
+		}
 	}
 
 	for folder := place.Dir; folder != "" && workspace.Within(place.Root, folder); folder = filepath.Dir(folder) {
@@ -116,6 +129,14 @@ func (s *Service) definitions(place Place) (own []server, files []*file) {
 		}
 	}
 	return own, files
+}
+
+// givenServer gives a caller's server a name that agents take. Editors allow any.
+func givenServer(given model.GivenServer) server {
+	name := strings.Trim(regexp.MustCompile(`[^A-Za-z0-9.-]+`).ReplaceAllString(given.Name, "_"), "._-")
+	return server{name: name, literal: true, mistake: config.CheckMCPName(name), MCPServer: config.MCPServer{
+		Command: given.Command, Env: given.Env, URL: given.URL, Transport: given.Transport, Headers: given.Headers,
+	}}
 }
 
 func (s *Service) read(f *file, place Place, taken map[string]string) error {

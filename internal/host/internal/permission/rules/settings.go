@@ -73,6 +73,8 @@ func (r *Rules) pathLists(s store.Session, permissions config.Permissions, repo 
 		write.Entries = append(write.Entries, temp)
 	}
 
+	read, write = withDirs(read, s.Dirs), withDirs(write, s.Dirs)
+
 	if s.Fenced && s.Worktree != nil {
 		isRelative := func(entry string) bool { return !filepath.IsAbs(config.ExpandHome(entry)) }
 		absolute := slices.DeleteFunc(slices.Clone(read.Entries), isRelative)
@@ -87,6 +89,14 @@ func (r *Rules) pathLists(s store.Session, permissions config.Permissions, repo 
 		read.Entries, write.Entries = append(read.Entries, r.tempDir(s)), append(write.Entries, r.tempDir(s))
 	}
 	return read, write
+}
+
+// withDirs adds a session's further directories to a list that has the whole of its own. A narrower list stays so.
+func withDirs(list policy.List, dirs []string) policy.List {
+	if slices.ContainsFunc(list.Entries, func(entry string) bool { return filepath.Clean(strings.TrimSuffix(entry, "**")) == "." }) {
+		list.Entries = append(list.Entries, dirs...)
+	}
+	return list
 }
 
 // tempDir also gives one to a session that is only previewed, and has no name.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -47,6 +48,9 @@ func (r *Registry) Parse(ctx context.Context, spec model.SessionSpec) (s store.S
 	if err == nil && spec.Cwd != "" {
 		s.Cwd, err = Directory(spec.Cwd)
 	}
+	if err == nil {
+		s.Dirs, err = directories(spec.Dirs)
+	}
 	if err == nil && (spec.Worktree || spec.Base != "") {
 		s.Worktree = &model.Worktree{}
 		s.Worktree.Repo, err = git.Root(ctx, cmp.Or(s.Cwd, spec.CallerDir))
@@ -79,6 +83,25 @@ func Directory(path string) (string, error) {
 		return "", model.Errorf(model.CodeNotFound, "there is no directory %s", path)
 	}
 	return workspace.Canonical(path), nil
+}
+
+func directories(paths []string) (dirs []string, _ error) {
+	const most = 32
+	if len(paths) > most {
+		return nil, model.Errorf(model.CodeUsage, "a session can have at most %d further directories", most)
+	}
+	for _, path := range paths {
+		dir, err := Directory(path)
+		if err != nil {
+			return nil, err
+		}
+		if strings.ContainsAny(dir, "*?[{") { // it joins the read and write lists, which hold globs
+			return nil, model.Errorf(model.CodeUsage, "%s has one of * ? [ { in its name, so it cannot be a further directory", dir).
+				Fix("name a folder above it, or start the session in it")
+		}
+		dirs = append(dirs, dir)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(dirs))), nil
 }
 
 // Preview returns the session that spec names, or one like the new session that it describes. It stores nothing.
@@ -133,6 +156,9 @@ func (r *Registry) Open(tx *store.Tx, spec model.SessionSpec, wanted store.Sessi
 	}
 	r.Edit(tx, s.Name, func(s *store.Session) {
 		s.OneShot = false
+		if wanted.Dirs != nil {
+			s.Dirs = wanted.Dirs
+		}
 		s.Reopen()
 	})
 	return s, nil

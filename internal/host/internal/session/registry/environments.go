@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"acpbot/internal/config"
+	"acpbot/internal/model"
 )
 
 // Environments holds each open session's latest caller environment. That never goes to disk.
@@ -12,6 +13,8 @@ type Environments struct {
 	Host []string
 
 	bySession sync.Map
+	// servers holds the []model.GivenServer of each session, which may have secrets too.
+	servers sync.Map
 }
 
 // Keep makes env a session's environment, unless it is empty.
@@ -36,5 +39,22 @@ func (e *Environments) Inherit(parent, child string) {
 	}
 }
 
-// Forget drops a session's environment.
-func (e *Environments) Forget(session string) { e.bySession.Delete(session) }
+// KeepServers makes given a session's own MCP servers, unless it is nil.
+func (e *Environments) KeepServers(session string, given []model.GivenServer) {
+	if given != nil {
+		e.servers.Store(session, given)
+	}
+}
+
+// Servers returns the MCP servers that a caller last gave to a session.
+func (e *Environments) Servers(session string) []model.GivenServer {
+	kept, _ := e.servers.Load(session)
+	given, _ := kept.([]model.GivenServer)
+	return given
+}
+
+// Forget drops a session's environment and servers.
+func (e *Environments) Forget(session string) {
+	e.bySession.Delete(session)
+	e.servers.Delete(session)
+}

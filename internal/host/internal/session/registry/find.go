@@ -36,7 +36,7 @@ func WithActivity(tx *store.Tx, s store.Session) store.Session {
 		s.LastActive = cmp.Or(tx.LastActive(s.Name), s.LastActive)
 		tx.Recent(s.Name, 0, func(latest model.Event) bool {
 			if s.Step = latest.Tool; s.Step != nil {
-				s.Step.Output = ""
+				s.Step.Output, s.Step.Edits = "", nil
 			}
 			return false
 		}, model.EventTool, model.EventStarted)
@@ -50,8 +50,8 @@ func Newest(tx *store.Tx, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, s := range slices.Backward(tx.Sessions()) {
-		if (s.Cwd == dir || s.CheckoutDir() == dir) && s.Parent == "" && s.Schedule == "" {
+	for _, s := range slices.Backward(tx.SessionsIn(dir)) {
+		if s.Parent == "" && s.Schedule == "" {
 			return s.Name, nil
 		}
 	}

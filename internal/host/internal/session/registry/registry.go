@@ -9,6 +9,7 @@ import (
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/sandbox"
+	"acpbot/internal/sys/workspace"
 )
 
 // Registry holds every session's record.
@@ -75,13 +76,21 @@ func (r *Registry) List(tx *store.Tx) model.List[model.Session] {
 	return list
 }
 
+// ListIn describes the sessions that work in a directory, or in a worktree made from there.
+func (r *Registry) ListIn(tx *store.Tx, dir string) (list model.List[model.Session]) {
+	for _, s := range tx.SessionsIn(workspace.Canonical(dir)) {
+		list = append(list, r.Describe(WithActivity(tx, s)))
+	}
+	return list
+}
+
 // Detail tells all that is known of a session.
 func (r *Registry) Detail(name string) (model.SessionDetail, error) {
 	detail, err := store.View(r.Store, func(tx *store.Tx) model.SessionDetail {
 		s, _ := tx.Session(name)
 		detail := model.SessionDetail{
 			Session: r.Describe(WithActivity(tx, s)), AgentState: tx.AgentState(s.Name), AgentSession: s.AgentSession, LostSession: s.LostSession,
-			Queue: tx.Turns(s.Name, store.Queued), Awaited: s.Awaited, Seq: tx.Seq(), LastTurn: latest(tx, s.Name, model.EventTurnEnded),
+			Dirs: s.Dirs, Queue: tx.Turns(s.Name, store.Queued), Awaited: s.Awaited, Seq: tx.Seq(), LastTurn: latest(tx, s.Name, model.EventTurnEnded),
 		}
 		if s.State == model.StateRunning {
 			detail.Running = latest(tx, s.Name, model.EventStarted)
