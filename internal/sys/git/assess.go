@@ -62,6 +62,7 @@ func (s *Snapshots) Assess(ctx context.Context, before, after Snapshot, outside 
 		return assessment, err
 	}
 
+	slices.Sort(before.inventory.recordedInodes)
 	unstashed := setOf(before.repository.unstashedFiles(ctx, after.repository, s.root))
 	var doubtful []version
 	for i, now := range d.to {
@@ -141,9 +142,9 @@ func (s *Snapshots) mayBeOnlyCopy(was, now version, sizes map[string]int64, befo
 	}
 
 	// Only its creation time reveals a file that was moved in and then edited.
-	inodes := before.inventory.recordedInodes
+	_, wasRecorded := slices.BinarySearch(before.inventory.recordedInodes, stat.Ino)
 	born, known := birthTime(full)
-	if known && isBefore(born, before.Taken) && !inodes[stat.Ino] && (inodes != nil || was.absent()) {
+	if known && isBefore(born, before.Taken) && !wasRecorded && (!before.recalled || was.absent()) {
 		return true
 	}
 

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -31,7 +32,7 @@ type fileHistory struct {
 	edited bool
 }
 
-// Combine makes one change of several, given oldest first, so that a Revert of it does all that reverting each in turn would.
+// Combine makes one change of one or more, given oldest first, so that a Revert of it does all that reverting each in turn would.
 // What others did between the steps is no part of it. It fails if that is in the way.
 func (s *Snapshots) Combine(ctx context.Context, steps []Step) (combined Combined, err error) {
 	lock, err := s.store.lock(ctx)
@@ -61,7 +62,7 @@ func (s *Snapshots) Combine(ctx context.Context, steps []Step) (combined Combine
 		}
 		return combined, changedSince(edited...)
 	}
-	combined.Before, combined.After, err = s.store.writeDelta(ctx, whole, fmt.Sprint(steps))
+	combined.Before, combined.After, err = s.store.writeDelta(ctx, formatOf(steps[0].Before), whole, fmt.Sprint(steps))
 	return combined, err
 }
 
@@ -107,24 +108,12 @@ func netDelta(files map[string]fileHistory) (d delta, edited []string) {
 
 // writeDelta stores both sides of a delta as trees. Each also has one file that holds label, so
 // that neither is the tree of a snapshot, whose notes it would share. The caller holds the lock.
-func (s store) writeDelta(ctx context.Context, d delta, label string) (from, to string, err error) {
-	git := s.git()
-	git.input = label
-	blob, err := git.run(ctx, "hash-object", "-w", "--stdin")
+func (s store) writeDelta(ctx context.Context, format objectFormat, d delta, label string) (from, to string, err error) {
+	blob := format.idOf(kindBlob, []byte(label)).hex()
+	mark := version{name: ".acpbot-" + blob, mode: modeExecutable, blob: blob}
+	trees, err := s.writeTrees(ctx, format, []string{label}, append(slices.Clip(d.from), mark), append(slices.Clip(d.to), mark))
 	if err != nil {
 		return "", "", err
 	}
-	mark := version{name: ".acpbot-" + blob, mode: modeExecutable, blob: blob}
-
-	var trees [2]string
-	for i, versions := range [][]version{d.from, d.to} {
-		trees[i], err = s.withOnly(ctx, s.git(), append(slices.Clip(versions), mark), "write-tree")
-		if err == nil {
-			err = s.saveNotes(trees[i], d.notes)
-		}
-		if err != nil {
-			return "", "", err
-		}
-	}
-	return trees[0], trees[1], nil
+	return trees[0], trees[1], errors.Join(s.saveNotes(trees[0], d.notes), s.saveNotes(trees[1], d.notes))
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -280,3 +281,5 @@ func commitTree(ctx context.Context, git runner, tree, message string, parents [
 	git.input = message + "\n"
 	return git.run(ctx, append(args, tree)...)
 }
+
+func isDotGit(entry fs.DirEntry) bool { return entry.Name() == ".git" }

@@ -1,10 +1,7 @@
 package git
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -69,12 +66,12 @@ func (d disk) has(v version) bool {
 		return d.leavingInodes[inodeOf(info)]
 	case v.mode == modeLink:
 		target, err := d.root.Readlink(v.name)
-		return err == nil && blobID([]byte(target)) == v.blob
+		return err == nil && isBlobOf(v.blob, []byte(target))
 	case !info.Mode().IsRegular() || (info.Mode()&0o100 != 0) != (v.mode == modeExecutable):
 		return false
 	}
 	content, err := readFile(d.root.OpenFile, v.name, workspace.MaxFileSize+1)
-	return err == nil && blobID(content) == v.blob
+	return err == nil && isBlobOf(v.blob, content)
 }
 
 // readFile returns the start of a file. A pipe that is swapped in does not hang it.
@@ -99,12 +96,4 @@ func (d disk) allLeaving(folder string) bool {
 		}
 		return err
 	}) == nil
-}
-
-// blobID is the name that git gives content in a SHA-256 repository.
-func blobID(content []byte) string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "blob %d\x00", len(content))
-	hash.Write(content)
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -13,9 +13,11 @@ import (
 
 const maxDiff = 8 << 20
 
-// Git's modes for what a tree holds, other than a plain file.
+// Git's modes for what a tree holds.
 const (
 	modeAbsent     = "000000"
+	modeFolder     = "40000"
+	modePlain      = "100644"
 	modeExecutable = "100755"
 	modeLink       = "120000"
 )
@@ -42,6 +44,8 @@ type delta struct {
 	from, to []version
 	// notes are those of the snapshot that from belongs to.
 	notes notes
+	// partial is set if the snapshots also differ in files that it leaves out.
+	partial bool
 }
 
 // compare leaves out a file that either snapshot omits. It only seems to have been created or deleted, as when
@@ -69,6 +73,8 @@ func (s *Snapshots) compare(ctx context.Context, from, to string, keep []string)
 		omitted := was.absent() && d.notes.Omitted.covers(name) || is.absent() && toNotes.Omitted.covers(name)
 		if !omitted && !s.private.covers(name) && !isKept(name) {
 			d.from, d.to = append(d.from, was), append(d.to, is)
+		} else {
+			d.partial = true
 		}
 	}
 	return d, nil
@@ -128,11 +134,17 @@ func (s store) blobSizes(ctx context.Context, versions []version) (map[string]in
 	for i, line := range strings.Split(listing, "\n") {
 		size, err := strconv.ParseInt(line, 10, 64)
 		if err != nil {
-			return nil, model.Errorf(model.CodeStorage, "the snapshot of %s is damaged", versions[i].name)
+			return nil, s.damaged(versions[i].name)
 		}
 		sizes[versions[i].blob] = size
 	}
 	return sizes, nil
+}
+
+// damaged returns the error for a file whose content is lost, and has the next snapshot rely on nothing.
+func (s store) damaged(name string) error {
+	s.dropCache()
+	return model.Errorf(model.CodeStorage, "the snapshot of %s is damaged", name)
 }
 
 // Diff says what changed from one snapshot to another, and which of those files a Revert would leave because of keep.
@@ -149,17 +161,15 @@ func (s *Snapshots) Diff(ctx context.Context, from, to string, keep []string) (C
 		return Changes{}, err
 	}
 
+	if d.partial {
+		trees, err := s.store.writeTrees(ctx, formatOf(from), nil, d.from, d.to)
+		if err != nil {
+			return Changes{}, err
+		}
+		from, to = trees[0], trees[1]
+	}
+
 	git := s.store.git()
-	from, err = s.store.withOnly(ctx, git, d.from, "write-tree")
-	if err != nil {
-		return Changes{}, err
-	}
-
-	to, err = s.store.withOnly(ctx, git, d.to, "write-tree")
-	if err != nil {
-		return Changes{}, err
-	}
-
 	var changes Changes
 	changes.Diff, changes.Truncated, err = patchBetween(ctx, git, from, to)
 	if err != nil {

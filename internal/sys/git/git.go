@@ -73,6 +73,8 @@ type runner struct {
 	// config holds keys and values in turn, which override every config file.
 	config []string
 	input  string
+	// write, if set, supplies the input.
+	write func(io.Writer)
 	// limit bounds the output, if not at maxOutput.
 	limit int
 	// mayAnswerNo takes exit status 1 for an answer, and not for a failure.
@@ -159,6 +161,9 @@ func (r runner) run(ctx context.Context, args ...string) (string, error) {
 	var complaint []byte
 	pumps.Go(func() {
 		_, _ = ours[0].WriteString(r.input) // git says why, if it stops reading
+		if r.write != nil {
+			r.write(ours[0])
+		}
 		_ = ours[0].Close()
 	})
 	pumps.Go(func() {

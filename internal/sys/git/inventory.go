@@ -29,7 +29,7 @@ type inventory struct {
 	omitted nameSet
 	files   map[string]unrecordedFile
 	// recordedInodes are those of the files that the snapshot does hold.
-	recordedInodes map[uint64]bool
+	recordedInodes []uint64
 }
 
 // fileIdentity is the same for a file after a rename, and differs once it has been written to.
@@ -57,9 +57,9 @@ func isGenerated(name string) bool {
 }
 
 // takeInventory goes breadth first, so that one huge folder does not hide the rest.
-func (s *Snapshots) takeInventory(found *scan) inventory {
-	inv := inventory{omitted: maps.Clone(found.Omitted), files: map[string]unrecordedFile{}, recordedInodes: found.inodes}
-	queue := slices.Sorted(maps.Keys(found.Omitted))
+func (s *Snapshots) takeInventory(omitted nameSet, recordedInodes []uint64) inventory {
+	inv := inventory{omitted: maps.Clone(omitted), files: map[string]unrecordedFile{}, recordedInodes: recordedInodes}
+	queue := slices.Sorted(maps.Keys(omitted))
 	digests := 0
 	for i := 0; i < len(queue); i++ {
 		name, full := queue[i], filepath.Join(s.root, queue[i])

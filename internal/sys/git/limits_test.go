@@ -3,30 +3,31 @@ package git
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"acpbot/internal/sys/workspace"
 )
 
 // The scan is tested alone: git would take many seconds to read a tree of this size.
 func TestSnapshotLimits(t *testing.T) {
-	scanOf := func(earlier int, sizes ...int64) (*scan, error) {
-		v := &scan{root: t.TempDir(), files: make([]string, earlier), inodes: map[uint64]bool{}, notes: notes{Omitted: nameSet{}, Perms: map[string]fs.FileMode{}}}
+	scanOf := func(earlier int64, sizes ...int64) (*folder, error) {
+		v := newScan(t.TempDir(), time.Now(), nil)
+		v.files.Store(earlier)
 		for i, size := range sizes {
 			name := fmt.Sprint(v.root, "/", i)
 			check(t, errors.Join(os.WriteFile(name, nil, 0o644), os.Truncate(name, size)))
 		}
-		return v, v.folder(t.Context(), ".")
+		return v.run(t.Context())
 	}
-	refused := func(_ *scan, err error) bool { return strings.Contains(fmt.Sprint(err), "the limits for a snapshot") }
+	refused := func(_ *folder, err error) bool { return strings.Contains(fmt.Sprint(err), "the limits for a snapshot") }
 
-	v, err := scanOf(0, workspace.MaxFileSize, workspace.MaxFileSize+1)
+	top, err := scanOf(0, workspace.MaxFileSize, workspace.MaxFileSize+1)
 	check(t, err)
-	same(t, "recorded", v.files, []string{"0"})
-	same(t, "omitted", v.Omitted, nameSet{"1": true})
+	same(t, "recorded", len(top.entries), 1)
+	same(t, "omitted", top.omitted, []string{"1"})
 
 	_, err = scanOf(maxFiles-1, 0)
 	check(t, err)

@@ -31,6 +31,10 @@ func (n notes) perm(name string, executable bool) fs.FileMode {
 	if perm, ok := n.Perms[name]; ok {
 		return perm
 	}
+	return n.usual(executable)
+}
+
+func (n notes) usual(executable bool) fs.FileMode {
 	if executable {
 		return n.Usual
 	}

@@ -49,8 +49,8 @@ func TestFinishingARevertSparesLaterEdits(t *testing.T) {
 }
 
 func TestAStoreIsRepairedAfterAPowerCut(t *testing.T) {
-	for _, damage := range []string{": >index", "echo garbage >index", ": >HEAD", ": >config", ": >info/attributes",
-		"for f in index notes/* objects/*/*; do rm -f $f; : >$f; done"} {
+	for _, damage := range []string{": >cache", "echo garbage >cache", "printf x | dd of=cache bs=1 seek=600 conv=notrunc", ": >HEAD", ": >config", ": >info/attributes",
+		"for f in cache notes/* objects/*/*; do rm -f $f; : >$f; done"} {
 		t.Run(damage, func(t *testing.T) {
 			repo := newRepo(t, "echo 1 >a")
 			s := open(t, repo)
@@ -69,7 +69,7 @@ func TestAStoreIsRepairedAfterAPowerCut(t *testing.T) {
 func TestNothingGoesThatADamagedSnapshotCannotBringBack(t *testing.T) {
 	repo := newRepo(t, "touch a")
 	s, before, after := turn(t, repo, "echo work >new")
-	blob := blobID([]byte("work\n"))
+	blob := formatSHA1.idOf(kindBlob, []byte("work\n")).hex()
 	check(t, os.Remove(s.store.path("objects", blob[:2], blob[2:])))
 	if err := s.Revert(t.Context(), before, after, nil); !model.HasCode(err, model.CodeStorage) {
 		t.Errorf("got %v", err)

@@ -25,42 +25,52 @@ var operationMarks = map[string]string{
 
 // repositoryState is git's own state of a work tree. A revert never touches it, and so has to say how it changed.
 type repositoryState struct {
-	missing bool
-	// branch is the ref that HEAD names, if it has a commit, and head is that commit.
-	branch, head string
-	// refs holds the commit of each branch and tag. Those in foreign are checked out elsewhere, so this tree did not move them.
-	refs    map[string]string
-	foreign map[string]bool
-	stashes []string
-	// operation names a merge or the like that is under way.
-	operation     string
-	index, config [sha256.Size]byte
+	Missing           bool
+	GitDir, CommonDir string
+	Format            objectFormat
+	// Branch is the ref that HEAD names, if it has a commit, and Head is that commit.
+	Branch, Head string
+	// Refs holds the commit of each branch and tag. Those in Foreign are checked out elsewhere, so this tree did not move them.
+	Refs    map[string]string
+	Foreign map[string]bool
+	Stashes []string
+	// Operation names a merge or the like that is under way.
+	Operation     string
+	Index, Config [sha256.Size]byte
+}
+
+// objectsIn returns the repository's folder of objects, or "" if it has none in this format.
+func (r *repositoryState) objectsIn(format objectFormat) string {
+	if r == nil || r.Format != format {
+		return ""
+	}
+	return filepath.Join(r.CommonDir, "objects")
 }
 
 func readRepository(ctx context.Context, root string) (*repositoryState, error) {
-	state := &repositoryState{refs: map[string]string{}, foreign: map[string]bool{}}
+	state := &repositoryState{Refs: map[string]string{}, Foreign: map[string]bool{}}
 	if !workspace.Exists(root + "/.git") {
-		state.missing = true
+		state.Missing = true
 		return state, nil
 	}
 
 	git := runner{dir: root}
-	places, err := git.run(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--revs-only", "HEAD")
+	places, err := git.run(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-dir", "--git-common-dir", "--revs-only", "HEAD")
 	if err != nil {
 		return nil, err
 	}
 
-	gitDir, rest, _ := strings.Cut(places, "\n")
-	commonDir, head, _ := strings.Cut(rest, "\n")
-	state.head, state.config = head, digestConfig(commonDir)
-	state.operation = operationIn(gitDir)
+	format, places, _ := strings.Cut(places, "\n")
+	state.GitDir, places, _ = strings.Cut(places, "\n")
+	state.CommonDir, state.Head, _ = strings.Cut(places, "\n")
+	state.Format, state.Config, state.Operation = objectFormat(format), digestConfig(state.CommonDir), operationIn(state.GitDir)
 
 	staged, err := git.run(ctx, "ls-files", "--stage", "-z")
 	if err != nil {
 		return nil, err
 	}
 
-	state.index = sha256.Sum256([]byte(staged))
+	state.Index = sha256.Sum256([]byte(staged))
 	if err := state.readRefs(ctx, git); err != nil {
 		return nil, err
 	}
@@ -87,18 +97,18 @@ func (r *repositoryState) readRefs(ctx context.Context, git runner) error {
 	for line := range strings.Lines(listing) {
 		ref, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		commit, checkedOut, _ := strings.Cut(rest, " ")
-		r.refs[ref], r.foreign[ref] = commit, checkedOut == "elsewhere"
+		r.Refs[ref], r.Foreign[ref] = commit, checkedOut == "elsewhere"
 		if checkedOut == "here" {
-			r.branch = ref
+			r.Branch = ref
 		}
 	}
 
-	if r.refs[stashRef] == "" {
+	if r.Refs[stashRef] == "" {
 		return nil
 	}
-	delete(r.refs, stashRef)
+	delete(r.Refs, stashRef)
 	stashes, err := git.run(ctx, "rev-list", "--walk-reflogs", stashRef, "--")
-	r.stashes = strings.Fields(stashes)
+	r.Stashes = strings.Fields(stashes)
 	return err
 }
 
@@ -117,37 +127,37 @@ func digestConfig(commonDir string) [sha256.Size]byte {
 // differences says, a sentence each, how git's state has changed by a later one. It is silent if the earlier is not known.
 func (r *repositoryState) differences(later *repositoryState) (said []string) {
 	switch {
-	case r == nil || r.missing:
+	case r == nil || r.Missing:
 		return nil
 	case later == nil:
 		return []string{"git can no longer read its own state"}
-	case later.missing:
+	case later.Missing:
 		return []string{"it removed git's own folder, .git"}
 	}
 
 	say := func(format string, args ...any) { said = append(said, fmt.Sprintf(format, args...)) }
 
-	if r.head != "" && r.position() != later.position() {
+	if r.Head != "" && r.position() != later.position() {
 		say("it moved git's HEAD from %s to %s", r.position(), later.position())
 	}
 	said = append(said, r.refDifferences(later)...)
-	if added := without(later.stashes, r.stashes); len(added) > 0 {
+	if added := without(later.Stashes, r.Stashes); len(added) > 0 {
 		say("it added %s to git's stash", ListNames(abbreviateAll(added)))
 	}
-	if dropped := without(r.stashes, later.stashes); len(dropped) > 0 {
+	if dropped := without(r.Stashes, later.Stashes); len(dropped) > 0 {
 		say("it took %s off git's stash; `git stash store %s` puts it back",
 			ListNames(abbreviateAll(dropped)), abbreviate(dropped[0]))
 	}
 
-	if later.operation != "" && later.operation != r.operation {
-		say("it left a git %s under way", later.operation)
-	} else if later.operation != r.operation {
-		say("it ended the git %s that was under way", r.operation)
+	if later.Operation != "" && later.Operation != r.Operation {
+		say("it left a git %s under way", later.Operation)
+	} else if later.Operation != r.Operation {
+		say("it ended the git %s that was under way", r.Operation)
 	}
-	if r.index != later.index && r.head == later.head { // a new HEAD implies it
+	if r.Index != later.Index && r.Head == later.Head { // a new HEAD implies it
 		say("it changed what is staged in git's index")
 	}
-	if r.config != later.config {
+	if r.Config != later.Config {
 		say("it changed git's config or hooks")
 	}
 	return said
@@ -155,16 +165,17 @@ func (r *repositoryState) differences(later *repositoryState) (said []string) {
 
 func (r *repositoryState) refDifferences(later *repositoryState) (said []string) {
 	var made, moved, deleted []string
-	all := maps.Clone(r.refs)
-	maps.Copy(all, later.refs)
+	all := map[string]string{}
+	maps.Copy(all, r.Refs)
+	maps.Copy(all, later.Refs)
 	for ref := range all {
-		switch was, now := r.refs[ref], later.refs[ref]; {
-		case was == now || r.foreign[ref] || later.foreign[ref]:
+		switch was, now := r.Refs[ref], later.Refs[ref]; {
+		case was == now || r.Foreign[ref] || later.Foreign[ref]:
 		case was == "":
 			made = append(made, refName(ref))
 		case now == "":
 			deleted = append(deleted, fmt.Sprintf("%s (it was at %s)", refName(ref), abbreviate(was)))
-		case ref == r.branch && r.branch == later.branch:
+		case ref == r.Branch && r.Branch == later.Branch:
 			said = append(said,
 				fmt.Sprintf("it moved git's %s from %s to %s, as a commit or a reset does; `git reset %[2]s` moves it back",
 					refName(ref), abbreviate(was), abbreviate(now)))
@@ -190,7 +201,7 @@ func (r *repositoryState) unstashedFiles(ctx context.Context, later *repositoryS
 		return nil
 	}
 	git := runner{dir: root}
-	for _, stash := range without(r.stashes, later.stashes) {
+	for _, stash := range without(r.Stashes, later.Stashes) {
 		// Either fails if there is no such commit, which then holds no files.
 		tracked, _ := git.list(ctx, "diff-tree", "-r", "-z", "--name-only", stash+"^", stash, "--")
 		untracked, _ := git.list(ctx, "ls-tree", "-r", "-z", "--name-only", stash+"^3")
@@ -200,7 +211,7 @@ func (r *repositoryState) unstashedFiles(ctx context.Context, later *repositoryS
 }
 
 func (r *repositoryState) position() string {
-	return cmp.Or(refName(r.branch), abbreviate(r.head), "a branch with no commit")
+	return cmp.Or(refName(r.Branch), abbreviate(r.Head), "a branch with no commit")
 }
 
 var refName = strings.NewReplacer("refs/heads/", "branch ", "refs/tags/", "tag ").Replace

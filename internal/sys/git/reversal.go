@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 // reversal swaps files for their staged versions, in steps that can be taken back.
@@ -26,6 +27,16 @@ func newReversal(root *os.Root, d delta, stage string) *reversal {
 }
 
 func (r *reversal) staged(name string) string { return r.stage + "/new/" + name }
+
+// isStaged reports whether the staged file has a version's content.
+func (r *reversal) isStaged(v version) bool {
+	if v.mode == modeLink {
+		target, err := r.root.Readlink(r.staged(v.name))
+		return err == nil && isBlobOf(v.blob, []byte(target))
+	}
+	content, err := readFile(r.root.OpenFile, r.staged(v.name), workspace.MaxFileSize+1)
+	return err == nil && isBlobOf(v.blob, content)
+}
 
 func (r *reversal) applyOrRollBack() error {
 	err := r.apply()

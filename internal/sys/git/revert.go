@@ -89,8 +89,17 @@ func (s *Snapshots) stage(ctx context.Context, r *reversal, lock *os.File) error
 	}
 	git := s.inTree()
 	git.holds = lock // so that the next process waits for a git that outlives this one
-	_, err := s.store.withOnly(ctx, git, r.from, "checkout-index", "--all", "--prefix="+r.staged(""))
-	return err
+	if _, err := s.store.withOnly(ctx, git, r.from, "checkout-index", "--all", "--prefix="+r.staged("")); err != nil {
+		return err
+	}
+
+	// Git does not check what it reads, and a borrowed file is as open to damage as the user's repository.
+	for _, v := range r.from {
+		if !v.absent() && !r.isStaged(v) {
+			return s.store.damaged(v.name)
+		}
+	}
+	return nil
 }
 
 func (s *Snapshots) endRevert(root *os.Root, record revertRecord) {

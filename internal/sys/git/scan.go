@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"acpbot/internal/model"
@@ -22,106 +25,138 @@ const (
 	maxBytes = 2 << 30
 )
 
-// scan sorts a work tree into what a snapshot records and what it omits. Git
-// says only what is ignored: its own listing is silent about what it cannot read.
+var errTooLarge error = model.Errorf(model.CodeFailed,
+	"the work tree holds more than %d files or %d GiB, the limits for a snapshot", maxFiles, maxBytes>>30).
+	Fix("list data and build output in .gitignore")
+
+// maxWorkers bounds the goroutines that read one work tree.
+const maxWorkers = 8
+
+// scan sorts a work tree into what a snapshot records and what it omits, without reading a file.
+// Git says only what is ignored: its own listing is silent about what it cannot read.
 type scan struct {
-	notes
 	root  string
-	files []string
-	// inodes are those of the files.
-	inodes map[uint64]bool
-	bytes  int64
+	began time.Time
+	// skipped holds, by folder, the names in it that are ignored or private.
+	skipped map[string]nameSet
+	known   map[string]cachedFolder
+
+	workers      errgroup.Group
+	files, bytes atomic.Int64
 }
 
-func (s *Snapshots) scan(ctx context.Context) (*scan, error) {
-	// Names must come as the disk spells them.
-	user := runner{dir: s.root, env: []string{"GIT_WORK_TREE=" + s.root}, config: []string{"core.precomposeUnicode", "false"}}
-	if !workspace.Exists(s.root + "/.git") { // a turn has removed it, and its other work can still be undone
-		user = s.inTree()
-	}
-
-	ignored, err := user.list(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	if err != nil {
-		return nil, err
-	}
-
-	top, err := os.Stat(s.root)
-	if err != nil {
-		return nil, err
-	}
-
-	v := &scan{root: s.root, inodes: map[uint64]bool{}, notes: notes{
-		Omitted: nameSet{}, Empty: map[string]bool{}, Perms: map[string]fs.FileMode{}, Usual: top.Mode().Perm(),
-	}}
-	for _, name := range ignored {
-		v.Omitted[path.Clean(name)] = true
-	}
-
-	// A folder listed along with its content is not ignored: it only holds nothing else yet.
-	for _, name := range ignored {
-		for folder := range parents(path.Clean(name)) {
-			delete(v.Omitted, folder)
+func newScan(root string, began time.Time, known map[string]cachedFolder, skipped ...nameSet) *scan {
+	v := &scan{root: root, began: began, known: known, skipped: map[string]nameSet{}}
+	v.workers.SetLimit(min(maxWorkers, runtime.GOMAXPROCS(0)))
+	for _, names := range skipped {
+		for name := range names {
+			if v.skipped[path.Dir(name)] == nil {
+				v.skipped[path.Dir(name)] = nameSet{}
+			}
+			v.skipped[path.Dir(name)][path.Base(name)] = true
 		}
 	}
-	maps.Copy(v.Omitted, s.private)
-	return v, v.folder(ctx, ".")
+	return v
 }
 
-func (v *scan) folder(ctx context.Context, name string) error {
-	entries, err := os.ReadDir(filepath.Join(v.root, name))
-	switch {
-	case name != "." && (err != nil || slices.ContainsFunc(entries, isDotGit)):
-		v.Omitted[name] = true
-		return nil
-	case err != nil:
+// run returns the top folder.
+func (v *scan) run(ctx context.Context) (*folder, error) {
+	top := &folder{name: "."}
+	v.workers.Go(func() error { return v.walk(ctx, top) })
+	return top, v.workers.Wait()
+}
+
+func (v *scan) walk(ctx context.Context, f *folder) error {
+	if err := v.list(f); err != nil && f.name == "." {
 		return err
-	case len(entries) == 0:
-		v.Empty[name] = true
+	} else if err != nil {
+		f.leftOut = true
+	}
+	if v.files.Load() > maxFiles || v.bytes.Load() > maxBytes {
+		return errTooLarge
 	}
 
-	for _, entry := range slices.DeleteFunc(entries, isDotGit) {
-		if err := v.visit(ctx, path.Join(name, entry.Name()), entry); err != nil {
-			return err
+	for _, e := range f.entries {
+		if e.sub != nil && !v.workers.TryGo(func() error { return v.walk(ctx, e.sub) }) {
+			if err := v.walk(ctx, e.sub); err != nil {
+				return err
+			}
 		}
 	}
 	return ctx.Err()
 }
 
-func isDotGit(entry fs.DirEntry) bool { return entry.Name() == ".git" }
+var errNested = errors.New("a repository of its own")
 
-func (v *scan) visit(ctx context.Context, name string, entry fs.DirEntry) error {
-	if v.Omitted[name] {
-		return nil
+// list fills in a folder's own entries. A file that the last snapshot had, unchanged, gets its id.
+func (v *scan) list(f *folder) error {
+	full, stamps := path.Join(v.root, f.name), newStamper(v.began)
+	f.listing = stampOfListing(stamps, full)
+	fd, err := unix.Open(full, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: full, Err: err}
 	}
-	info, err := entry.Info()
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil || !v.recordable(name, info):
-		v.Omitted[name] = true
-		return nil
+	dir := os.NewFile(uintptr(fd), full)
+	defer dir.Close()
+
+	names, err := dir.Readdirnames(0)
+	if err != nil {
+		return err
+	}
+	if f.name != "." && slices.Contains(names, ".git") {
+		return errNested
 	}
 
-	if perm := info.Mode().Perm(); perm != v.perm(name, info.IsDir() || perm&0o100 != 0) {
-		v.Perms[name] = perm
-	}
-	if info.IsDir() {
-		return v.folder(ctx, name)
-	}
+	f.empty, f.entries = len(names) == 0, make([]entry, 0, len(names))
+	skipped, blobs := v.skipped[f.name], v.known[f.name].blobs()
+	var files, bytes int64
+	for _, name := range names {
+		if name == ".git" {
+			continue
+		}
+		if skipped[name] {
+			f.omitted = append(f.omitted, name)
+			continue
+		}
 
-	v.files, v.bytes = append(v.files, name), v.bytes+info.Size()
-	v.inodes[inodeOf(info)] = true
-	if len(v.files) > maxFiles || v.bytes > maxBytes {
-		return model.Errorf(model.CodeFailed, "%s holds more than %d files or %d GiB, the limits for a snapshot",
-			v.root, maxFiles, maxBytes>>30).
-			Fix("list data and build output in .gitignore")
+		var stat unix.Stat_t
+		err := unix.Fstatat(fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+		e := entry{name: name, mode: modeOf(name, &stat), perm: fs.FileMode(stat.Mode) & fs.ModePerm, inode: stat.Ino, size: stat.Size}
+		switch {
+		case errors.Is(err, unix.ENOENT):
+			continue
+		case err != nil || e.mode == modeAbsent:
+			f.omitted = append(f.omitted, name)
+			continue
+		case e.mode == modeFolder:
+			e.sub = &folder{name: path.Join(f.name, name)}
+		default:
+			stamps.add(name, &stat)
+			e.stamp = stamps.finish()
+			e.id = blobs[e.stamp]
+			files, bytes = files+1, bytes+e.size
+		}
+		f.entries = append(f.entries, e)
 	}
+	v.files.Add(files)
+	v.bytes.Add(bytes)
 	return nil
 }
 
-func (v *scan) recordable(name string, info fs.FileInfo) bool {
-	if info.Mode().IsRegular() {
-		return info.Size() <= workspace.MaxFileSize && unix.Access(filepath.Join(v.root, name), unix.R_OK) == nil
+// modeOf returns git's mode for a file, or modeAbsent if a snapshot cannot hold it.
+func modeOf(name string, stat *unix.Stat_t) string {
+	switch kind := stat.Mode & unix.S_IFMT; {
+	case strings.EqualFold(name, ".git"), kind == unix.S_IFLNK && strings.EqualFold(name, ".gitmodules"): // git would not write these out
+		return modeAbsent
+	case kind == unix.S_IFDIR:
+		return modeFolder
+	case kind == unix.S_IFLNK:
+		return modeLink
+	case kind != unix.S_IFREG || stat.Size > workspace.MaxFileSize:
+		return modeAbsent
+	case stat.Mode&0o100 != 0:
+		return modeExecutable
+	default:
+		return modePlain
 	}
-	return info.IsDir() || info.Mode().Type() == fs.ModeSymlink
 }

@@ -2,9 +2,10 @@ package git
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,9 +13,8 @@ import (
 	"acpbot/internal/sys/workspace"
 )
 
-// Snapshots records states of a work tree in a repository of its own. That
-// borrows no objects from the user's, whose gc could drop them, and reads none
-// of the user's config. It is safe for concurrent use.
+// Snapshots records states of a work tree in a repository of its own. That reads none
+// of the user's config, and keeps what it needs whatever their gc drops. It is safe for concurrent use.
 type Snapshots struct {
 	root  string
 	store store
@@ -28,6 +28,8 @@ type Snapshot struct {
 	Tree  string
 	Taken time.Time
 
+	// recalled is set if an earlier process took it, so that little is known of what it left out.
+	recalled  bool
 	inventory inventory
 	// repository is nil if it is not known.
 	repository *repositoryState
@@ -50,7 +52,7 @@ func OpenSnapshots(ctx context.Context, root, dir string, private ...string) (*S
 			s.private[name] = true
 		}
 	}
-	return s, s.store.ensure(ctx)
+	return s, s.store.ensure(ctx, root)
 }
 
 // inTree runs git on the store, with the work tree's files.
@@ -73,18 +75,9 @@ func (s *Snapshots) Take(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, err
 	}
 
-	snapshot := Snapshot{Taken: time.Now()}
-	found, err := s.scan(ctx)
-	if err != nil {
-		return Snapshot{}, err
-	}
-
-	snapshot.inventory = s.takeInventory(found)
-	snapshot.repository, _ = readRepository(ctx, s.root) // the files are worth having without it
-
-	snapshot.Tree, err = s.record(ctx, found)
-	if err != nil && !isDiskFull(err) && ctx.Err() == nil && s.store.repair(ctx) == nil {
-		snapshot.Tree, err = s.record(ctx, found)
+	snapshot, err := s.take(ctx, s.store.loadCache())
+	if err != nil && !errors.Is(err, errTooLarge) && !isDiskFull(err) && ctx.Err() == nil && s.store.repair(ctx, s.root) == nil {
+		snapshot, err = s.take(ctx, cache{})
 	}
 	if isDiskFull(err) {
 		err = model.Errorf(model.CodeStorage, "there is no room for a snapshot in %s", s.store).Fix("free some space there")
@@ -92,42 +85,44 @@ func (s *Snapshots) Take(ctx context.Context) (Snapshot, error) {
 	return snapshot, err
 }
 
-// record stores the files of a scan, and returns the id of their tree.
-func (s *Snapshots) record(ctx context.Context, found *scan) (string, error) {
-	defer s.store.discardIncoming()
-	incoming, err := s.store.openIncoming()
+func (s *Snapshots) take(ctx context.Context, known cache) (snapshot Snapshot, err error) {
+	snapshot.Taken = time.Now()
+	if known.Format == "" {
+		s.store.dropLeftovers()
+		if known.Format, err = formatIn(ctx, s.store.git()); err != nil {
+			return Snapshot{}, err
+		}
+	}
+
+	surveyed, asked, err := s.survey(ctx, known, snapshot.Taken)
 	if err != nil {
-		return "", err
+		return Snapshot{}, err
 	}
-
-	git := s.inTree().with("GIT_OBJECT_DIRECTORY=" + incoming)
-
-	indexed, err := git.list(ctx, "ls-files", "-z")
+	top, err := newScan(s.root, snapshot.Taken, known.Folders, surveyed.Ignored, s.private).run(ctx)
 	if err != nil {
-		return "", err
+		return Snapshot{}, err
 	}
-	slices.Sort(found.files)
-	gone := slices.DeleteFunc(indexed, func(name string) bool {
-		_, present := slices.BinarySearch(found.files, name)
-		return present
-	})
-	if err := git.feed(ctx, gone, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-		return "", err
+	record := recording{store: s.store, root: s.root, known: known, top: top, lender: surveyed.Repository.objectsIn(known.Format)}
+	if err := record.run(ctx); err != nil {
+		return Snapshot{}, err
 	}
 
-	// The index remembers each file's times and size, so git reads only those that changed.
-	if err := git.feed(ctx, found.files, "update-index", "--add", "--remove", "-z", "--stdin"); err != nil {
-		return "", err
+	notes := top.notes()
+	maps.Copy(notes.Omitted, s.private)
+	snapshot.Tree, snapshot.repository = top.id.hex(), surveyed.Repository
+	snapshot.inventory = s.takeInventory(notes.Omitted, top.inodes())
+	if err := s.store.saveNotes(snapshot.Tree, notes); err != nil {
+		return Snapshot{}, err
 	}
 
-	tree, err := git.run(ctx, "write-tree")
-	if err != nil {
-		return "", err
+	next := cache{Format: known.Format, Survey: surveyed, Folders: map[string]cachedFolder{}}
+	for f := range top.all() {
+		next.Folders[f.name] = f.cached()
 	}
-	if err := s.store.saveNotes(tree, found.notes); err != nil {
-		return "", err
+	if !asked && maps.EqualFunc(next.Folders, known.Folders, cachedFolder.equals) {
+		return snapshot, nil
 	}
-	return tree, s.store.acceptIncoming()
+	return snapshot, s.store.saveCache(next)
 }
 
 // Recall returns what is still known of a snapshot that an earlier process took.
@@ -137,6 +132,7 @@ func (s *Snapshots) Recall(tree string, taken time.Time) (Snapshot, error) {
 	snapshot := Snapshot{
 		Tree:      tree,
 		Taken:     taken,
+		recalled:  true,
 		inventory: inventory{omitted: notes.Omitted, files: map[string]unrecordedFile{}},
 	}
 	for name := range notes.Omitted {

@@ -217,29 +217,36 @@ func TestTakeRefusesATreePastTheLimit(t *testing.T) {
 	}
 }
 
-// BenchmarkTake uses 20,000 committed files of about 2 KB, in 200 folders.
+// BenchmarkTake uses 50,000 committed files of about 2 KB, in 500 folders.
 func BenchmarkTake(b *testing.B) {
-	repo := newRepo(b, "seq 200 | xargs mkdir; git config gc.auto 0")
-	for i := range 20_000 {
+	repo := newRepo(b, "seq 500 | xargs mkdir; git config gc.auto 0")
+	for i := range 50_000 {
 		var content strings.Builder
 		for line := range 80 {
 			fmt.Fprintf(&content, "var name%d = %d\n", line, i*7919+line*104729)
 		}
-		check(b, os.WriteFile(fmt.Sprintf("%s/%d/%d.go", repo, 1+i%200, i), []byte(content.String()), 0o644))
+		check(b, os.WriteFile(fmt.Sprintf("%s/%d/%d.go", repo, 1+i%500, i), []byte(content.String()), 0o644))
 	}
-	sh(b, repo, "commit")
+	sh(b, repo, "git -c core.bigFileThreshold=1 add -A; commit; git repack -qd")
+	b.Run("git status", func(b *testing.B) {
+		for b.Loop() {
+			sh(b, repo, "git status")
+		}
+	})
 	b.Run("first", func(b *testing.B) {
 		for b.Loop() {
 			take(b, open(b, repo))
 		}
 	})
-	b.Run("repeated", func(b *testing.B) {
-		s, edits := open(b, repo), 0
-		take(b, s)
-		for b.Loop() {
-			edits++
-			check(b, os.WriteFile(repo+"/1/0.go", fmt.Append(nil, edits), 0o644))
+	for _, later := range []struct{ name, file string }{{"unchanged", "%.0s../outside"}, {"one edit", "%.0s1/0.go"}, {"one new file", "1/new%s"}} {
+		b.Run(later.name, func(b *testing.B) {
+			s, edits := open(b, repo), 0
 			take(b, s)
-		}
-	})
+			for b.Loop() {
+				edits++
+				check(b, os.WriteFile(filepath.Join(repo, fmt.Sprintf(later.file, fmt.Sprint(edits))), fmt.Append(nil, edits), 0o644))
+				take(b, s)
+			}
+		})
+	}
 }

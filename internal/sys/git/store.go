@@ -37,15 +37,18 @@ func (s store) git() runner {
 		config: []string{
 			"core.fileMode", "true", "core.symlinks", "true", "core.ignoreCase", "false",
 			"core.precomposeUnicode", "false", "core.protectNTFS", "false", "core.quotePath", "false",
+			"core.fsync", "objects,pack-metadata", "core.fsyncMethod", "batch", "pack.writeReverseIndex", "false",
 		},
 	}
 }
 
-// ensure makes the repository, unless it is there.
-func (s store) ensure(ctx context.Context) error {
+// ensure makes the repository for the work tree at root, unless it is there.
+func (s store) ensure(ctx context.Context, root string) error {
 	isMade := func() bool {
 		written, _ := os.ReadFile(s.path(attributesFile)) // it is written last
-		return string(written) == verbatim
+		head, _ := os.ReadFile(s.path("HEAD"))
+		config, _ := os.ReadFile(s.path("config"))
+		return string(written) == verbatim && len(head) > 0 && len(config) > 0
 	}
 	if isMade() {
 		return nil
@@ -60,25 +63,42 @@ func (s store) ensure(ctx context.Context) error {
 	if isMade() {
 		return nil
 	}
-	return s.repair(ctx)
+	return s.repair(ctx, root)
 }
 
-// repair makes all but the snapshots themselves afresh, and drops the empty
-// files that a power cut leaves, which git would take for objects that it has.
-func (s store) repair(ctx context.Context) error {
-	for _, name := range []string{"index", "HEAD", "config"} {
+// repair makes all but the snapshots themselves afresh. A store without any takes the format of the
+// repository at root, so that it can borrow from there.
+func (s store) repair(ctx context.Context, root string) error {
+	for _, name := range []string{cacheFile, "HEAD", "config", lenderFile} {
 		_ = os.Remove(s.path(name)) // if this fails, git's error names the file
 	}
-	_ = filepath.Walk(s.path("objects"), func(path string, info fs.FileInfo, err error) error {
-		if err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-			_ = os.Remove(path) //nolint:gosec // the store is in the state folder, which only acpbot writes
-		}
-		return nil
-	})
-	if _, err := s.git().run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format=sha256"); err != nil {
+
+	format := formatSHA256
+	if trees := s.trees(); len(trees) > 0 {
+		format = formatOf(trees[0])
+	} else if theirs, err := formatIn(ctx, runner{dir: root}); err == nil {
+		format = theirs
+	}
+	if _, err := s.git().run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+string(format)); err != nil {
 		return err
 	}
 	return workspace.Put(s.path(attributesFile), verbatim)
+}
+
+func formatIn(ctx context.Context, git runner) (objectFormat, error) {
+	format, err := git.run(ctx, "rev-parse", "--show-object-format")
+	return objectFormat(format), err
+}
+
+// dropLeftovers removes an index, whose files git would take for tracked, and the empty files
+// that a power cut leaves, which it would take for objects that it has.
+func (s store) dropLeftovers() {
+	_ = os.Remove(s.path("index"))
+	for _, name := range s.ownObjectFiles() {
+		if info, err := os.Lstat(s.path("objects", name)); err == nil && info.Size() == 0 {
+			_ = os.Remove(s.path("objects", name))
+		}
+	}
 }
 
 // lock takes the store for one operation, and clears what a killed one left.
@@ -87,31 +107,38 @@ func (s store) lock(ctx context.Context) (*os.File, error) {
 	if err != nil {
 		return nil, model.Errorf(model.CodeStorage, "cannot use the snapshots in %s: %v", s, err)
 	}
-	for _, stale := range []string{"index.lock", "config.lock", "HEAD.lock", scratchIndex + ".lock"} {
-		_ = os.Remove(s.path(stale)) // if this fails, git's error names the file
+	for _, stale := range []string{"config.lock", "HEAD.lock", scratchIndex + ".lock", incomingDir} {
+		_ = os.RemoveAll(s.path(stale)) // if this fails, git's error names the file
 	}
-	s.discardIncoming()
 	return lock, nil
 }
 
-// openIncoming returns a folder for new objects, from which git still sees the old ones.
-func (s store) openIncoming() (string, error) {
-	if err := os.MkdirAll(s.path(incomingDir, "info"), 0o700); err != nil {
-		return "", err
-	}
-	return s.path(incomingDir), os.WriteFile(s.path(incomingDir, "info", "alternates"), []byte("../objects\n"), 0o600)
-}
-
-// acceptIncoming moves the new objects in with the rest.
-func (s store) acceptIncoming() error {
-	if err := os.RemoveAll(s.path(incomingDir, "info")); err != nil {
+// receive stores the objects that fill adds to a pack: all of them, or none.
+//
+// Git writes them where it sees no others. It would otherwise touch a borrowed pack that has one of them.
+func (s store) receive(ctx context.Context, format objectFormat, fill func(*pack) error) error {
+	incoming := s.path(incomingDir)
+	if err := os.Mkdir(incoming, 0o700); err != nil {
 		return err
 	}
-	objects, err := fs.Glob(os.DirFS(s.path(incomingDir)), "*/*")
+	defer os.RemoveAll(incoming)
+
+	p, err := newPack(incoming, format)
 	if err != nil {
 		return err
 	}
+	defer p.file.Close()
+	if err := fill(p); err != nil {
+		return err
+	}
+	if err := p.send(ctx, s.git().with("GIT_OBJECT_DIRECTORY="+incoming)); err != nil {
+		return err
+	}
 
+	objects, err := fs.Glob(os.DirFS(incoming), "*/*")
+	if err != nil {
+		return err
+	}
 	for _, name := range objects {
 		if err := os.MkdirAll(s.path("objects", filepath.Dir(name)), 0o700); err != nil {
 			return err
@@ -120,16 +147,7 @@ func (s store) acceptIncoming() error {
 			return err
 		}
 	}
-	return os.RemoveAll(s.path(incomingDir))
-}
-
-// discardIncoming drops the objects of a snapshot that was not finished, and the index that names them.
-func (s store) discardIncoming() {
-	if workspace.Exists(s.path(incomingDir)) {
-		for _, name := range []string{"index", "index.lock", incomingDir} {
-			_ = os.RemoveAll(s.path(name)) // the next lock tries again
-		}
-	}
+	return nil
 }
 
 // isDiskFull goes by the system's words for it, which are all that git passes on.
