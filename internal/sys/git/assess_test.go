@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -113,5 +114,21 @@ func TestWhatARevertLeavesIsSaid(t *testing.T) {
 			said := regexp.MustCompile(`[0-9a-f]{10}`).ReplaceAllString(strings.Join(assessment.Unrestored, "; "), "HASH")
 			same(t, "said", said, want)
 		})
+	}
+}
+
+func TestAFileWrittenRightAfterASnapshotIsNotTakenForAnOlderOne(t *testing.T) {
+	repo := newRepo(t, "echo 0 >a")
+	s := open(t, repo)
+	for i := range 10 {
+		settle(t, s) // so that the next takes less than a tick of the clock
+		before, err := s.Take(t.Context())
+		check(t, err)
+		check(t, os.WriteFile(repo+"/a", fmt.Append(nil, i+1), 0o644))
+		after, err := s.TakeLast(t.Context())
+		check(t, err)
+		assessment, err := s.Assess(t.Context(), before, after)
+		check(t, err)
+		same(t, "kept", assessment.Keep, nil)
 	}
 }

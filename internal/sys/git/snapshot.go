@@ -64,7 +64,15 @@ func (s *Snapshots) inTree() runner {
 
 // Take records every file and link that is tracked or not ignored. It leaves out nested repositories,
 // what cannot be read, and files over workspace.MaxFileSize. One that fails leaves nothing behind.
+// Whatever is written once it has returned is newer than the snapshot's Taken.
 func (s *Snapshots) Take(ctx context.Context) (Snapshot, error) {
+	snapshot, err := s.TakeLast(ctx)
+	awaitFileClock(snapshot.Taken)
+	return snapshot, err
+}
+
+// TakeLast is Take for the end of a change, where it does not matter what time later writes get.
+func (s *Snapshots) TakeLast(ctx context.Context) (Snapshot, error) {
 	lock, err := s.store.lock(ctx)
 	if err != nil {
 		return Snapshot{}, err

@@ -12,3 +12,6 @@ func birthTime(path string) (born time.Time, known bool) {
 	err := unix.Lstat(path, &stat)
 	return time.Unix(stat.Btim.Unix()), err == nil && stat.Btim.Sec > 0
 }
+
+// awaitFileClock has nothing to wait for, as files take their times from the exact clock.
+func awaitFileClock(time.Time) {}
