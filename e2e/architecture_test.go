@@ -27,6 +27,7 @@ var mayImport = map[string]string{
 	"host":                             "acp/ api client config",
 	"host/internal/server":             "api config host/internal/",
 	"host/internal/schedule":           "config host/internal/session/ host/internal/store",
+	"host/internal/retention":          "host/internal/changes host/internal/session host/internal/store",
 	"host/internal/workflow":           "config host/internal/permission/ host/internal/session/ host/internal/store host/internal/worktrees",
 	"host/internal/children":           "host/internal/session/ host/internal/store",
 	"host/internal/changes":            "host/internal/session/ host/internal/permission/policy host/internal/permission/shell host/internal/store",

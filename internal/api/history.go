@@ -73,3 +73,9 @@ func (q *AgeQuery) Parse(values url.Values) error {
 	q.OlderThan = time.Duration(age)
 	return err
 }
+
+// CollectRequest has the host delete what is from before a time, and give unused room back to the disk.
+type CollectRequest struct {
+	// Before is that of the model.Garbage which was shown. If it is zero, nothing is deleted.
+	Before time.Time `json:"before,omitzero"`
+}

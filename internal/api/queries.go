@@ -31,14 +31,18 @@ func (q *SessionQuery) Parse(values url.Values) error {
 type SessionsQuery struct {
 	// Dir keeps those that work in a directory, or in a worktree that was made from it.
 	Dir string
+	// ByFamily has each session followed by its children.
+	ByFamily bool
 }
 
 // Values implements Query.
-func (q SessionsQuery) Values() url.Values { return url.Values{"dir": {q.Dir}} }
+func (q SessionsQuery) Values() url.Values {
+	return url.Values{"dir": {q.Dir}, "by_family": {strconv.FormatBool(q.ByFamily)}}
+}
 
 // Parse implements QueryParser.
 func (q *SessionsQuery) Parse(values url.Values) error {
-	q.Dir = values.Get("dir")
+	q.Dir, q.ByFamily = values.Get("dir"), values.Get("by_family") == "true"
 	return nil
 }
 

@@ -80,6 +80,9 @@ var (
 	Search        = get[SearchQuery, model.List[model.Hit]]("/search", Remote)
 	ListClosed    = get[AgeQuery, model.List[model.Unused]]("/closed-sessions", Remote)
 	RemoveClosed  = add[AgeQuery, model.Closed](http.MethodDelete, Prefix+"/closed-sessions/{name}", Remote)
+	// PreviewGarbage goes by sessions.keep, unless it is given an age.
+	PreviewGarbage = get[AgeQuery, model.Garbage]("/garbage", 0)
+	CollectGarbage = post[CollectRequest, None]("/garbage/collect", 0)
 )
 
 // Permissions.

@@ -18,6 +18,7 @@ import (
 	"acpbot/internal/cli/approvals"
 	"acpbot/internal/cli/bridge"
 	"acpbot/internal/cli/cmdutil"
+	"acpbot/internal/cli/disk"
 	"acpbot/internal/cli/doctor"
 	"acpbot/internal/cli/host"
 	"acpbot/internal/cli/input"
@@ -109,7 +110,7 @@ Exit status: 0 done, 1 error, 2 usage, 3 timeout, 4 not found,
 	addGroup(root, "Work with agents:",
 		tuiCommand(f), editorCommand(f), run.Command(f), session.Command(f), schedule.Command(f), workflow.Command(f), run.DemoCommand(f), eventsCommand(f))
 	addGroup(root, "Approve and review:", append(approvals.Commands(f), permissions.Command(f), usage.Command(f))...)
-	addGroup(root, setUpGroup, setup.Command(f), doctor.Command(f), agent.Command(f), repo.Command(f), mcp.Command(f),
+	addGroup(root, setUpGroup, setup.Command(f), doctor.Command(f), disk.GCCommand(f), agent.Command(f), repo.Command(f), mcp.Command(f),
 		host.Command(f), bridge.Command(f), bridge.PairCommand(f), service.Command(f), versionCommand(f))
 	root.AddCommand(append(host.HelperCommands(f), bridge.WorkerCommand(f))...)
 

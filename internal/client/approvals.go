@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"acpbot/internal/api"
@@ -34,13 +35,36 @@ func (a Approvals) Answer(ctx context.Context, id string, answer model.Answer) (
 	return callOn(ctx, a.fleet, approvalKind, id, api.AnswerApproval, answer)
 }
 
-// Audit lists decisions, oldest first.
-func (a Approvals) Audit(ctx context.Context, filter model.AuditFilter) (model.List[model.AuditRow], error) {
-	query := func(session string) api.AuditQuery {
+// AuditLog yields decisions as they arrive, oldest first.
+func (a Approvals) AuditLog(ctx context.Context, filter model.AuditFilter) iter.Seq2[model.AuditRow, error] {
+	if filter.Limit == 0 {
+		return stream(ctx, a.fleet, api.GetAudit, filter.Session, auditQuery(filter), auditAge)
+	}
+	return func(yield func(model.AuditRow, error) bool) { // which are the newest is known only once every host has answered
+		rows, err := a.Audit(ctx, filter)
+		if err != nil {
+			yield(model.AuditRow{}, err)
+		}
+		for _, row := range rows {
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}
+
+func auditAge(row model.AuditRow) time.Time { return row.Time }
+
+func auditQuery(filter model.AuditFilter) func(session string) api.AuditQuery {
+	return func(session string) api.AuditQuery {
 		filter.Session = session
 		return api.AuditQuery(filter)
 	}
-	rows, err := gatherWith(ctx, a.fleet, api.GetAudit, filter.Session, query, func(row model.AuditRow) time.Time { return row.Time })
+}
+
+// Audit lists decisions, oldest first.
+func (a Approvals) Audit(ctx context.Context, filter model.AuditFilter) (model.List[model.AuditRow], error) {
+	rows, err := gatherWith(ctx, a.fleet, api.GetAudit, filter.Session, auditQuery(filter), auditAge)
 	if filter.Limit > 0 {
 		rows = rows[max(0, len(rows)-filter.Limit):]
 	}

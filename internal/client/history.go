@@ -53,3 +53,14 @@ func (s Sessions) RemoveClosed(ctx context.Context, listed string, olderThan tim
 	}
 	return call(ctx, conn, api.RemoveClosed, api.AgeQuery{OlderThan: olderThan}, name)
 }
+
+// PreviewGarbage says what this machine's host has that is older than an age or, for zero, than sessions.keep.
+func (s Sessions) PreviewGarbage(ctx context.Context, olderThan time.Duration) (model.Garbage, error) {
+	return call(ctx, s.fleet.local, api.PreviewGarbage, api.AgeQuery{OlderThan: olderThan})
+}
+
+// CollectGarbage deletes what PreviewGarbage showed, and gives unused room back to the disk.
+func (s Sessions) CollectGarbage(ctx context.Context, shown model.Garbage) error {
+	_, err := call(ctx, s.fleet.local, api.CollectGarbage, api.CollectRequest{Before: shown.Before})
+	return err
+}

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"io"
+	"iter"
 	"time"
 
 	"acpbot/internal/api"
@@ -18,6 +19,17 @@ func (f *Fleet) Sessions() Sessions { return Sessions{f} }
 // List lists every session, oldest first.
 func (s Sessions) List(ctx context.Context) (model.List[model.Session], error) {
 	return gatherWith(ctx, s.fleet, api.ListSessions, "", func(string) api.SessionsQuery { return api.SessionsQuery{} }, sessionAge)
+}
+
+// Families yields every session as it arrives, oldest first, each followed by its children.
+func (s Sessions) Families(ctx context.Context) iter.Seq2[model.Session, error] {
+	query := func(string) api.SessionsQuery { return api.SessionsQuery{ByFamily: true} }
+	return stream(ctx, s.fleet, api.ListSessions, "", query, func(s model.Session) time.Time {
+		if s.Parent != "" { // so that no other host's session comes between
+			return time.Time{}
+		}
+		return s.Created
+	})
 }
 
 // ListIn lists this machine's sessions that work in a directory, or in a worktree made from it, oldest first.

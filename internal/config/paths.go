@@ -89,6 +89,12 @@ func (p Paths) Database() string { return filepath.Join(p.State, "acpbot.db") }
 // BridgeDatabase is the Telegram bridge's SQLite file.
 func (p Paths) BridgeDatabase() string { return filepath.Join(p.State, "telegram.db") }
 
+// Snapshots holds what diffs and undo are made from, in a folder for each work tree.
+func (p Paths) Snapshots() string { return filepath.Join(p.State, "snapshots") }
+
+// Sent holds the copies of the files that agents have sent to the user.
+func (p Paths) Sent() string { return filepath.Join(p.State, "sent") }
+
 // HostLock is the file that a running host holds locked, with its pid in it.
 func (p Paths) HostLock() string { return filepath.Join(p.State, "host.lock") }
 

@@ -107,6 +107,7 @@ func (h *host) run(ctx context.Context, ready func()) error {
 	parts.Stop = stop
 	h.server = server.New(parts)
 	background.Go(func() { parts.Schedules.Run(ctx) })
+	background.Go(func() { parts.Retention.Run(ctx) })
 	background.Go(func() { parts.Tools.Serve(lastToStop, relays) })
 
 	err = h.serve(ctx, clients, ready)

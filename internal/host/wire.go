@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"acpbot/internal/config"
@@ -17,6 +16,7 @@ import (
 	"acpbot/internal/host/internal/notify"
 	"acpbot/internal/host/internal/permission/approval"
 	"acpbot/internal/host/internal/permission/rules"
+	"acpbot/internal/host/internal/retention"
 	"acpbot/internal/host/internal/schedule"
 	"acpbot/internal/host/internal/server"
 	"acpbot/internal/host/internal/session"
@@ -51,7 +51,7 @@ func (h *host) wire() (server.Parts, error) {
 		Tools: tools, Builtin: builtin, MCP: servers.New(h.config, h.store, tools, h.paths.MCPLogins()),
 	}
 
-	sent := &files.Sent{Dir: filepath.Join(h.paths.State, "sent")}
+	sent := &files.Sent{Dir: h.paths.Sent()}
 	sessions := session.New(session.Parts{Registry: records, Launcher: launcher, Engine: engine, Rules: permissions, Sent: sent})
 	trees := worktrees.New(sessions)
 
@@ -70,6 +70,6 @@ func (h *host) wire() (server.Parts, error) {
 		Paths: h.paths, Config: h.config, Store: h.store,
 		Registry: records, Sessions: sessions, Launcher: launcher, Engine: engine, Rules: permissions, Changes: tracker, Sent: sent,
 		Workflows: workflows, Schedules: schedules, MCP: launcher.MCP, Tools: tools, Followers: followers,
-		Worktrees: trees,
+		Worktrees: trees, Retention: retention.New(sessions, tracker),
 	}, cmp.Or(sessions.Start(), workflows.Start())
 }

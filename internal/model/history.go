@@ -78,3 +78,22 @@ type Removed struct {
 	Session string `json:"session" host:"name"`
 	Closed
 }
+
+// Garbage is what retention allows to be deleted.
+type Garbage struct {
+	// Before is the time before which nothing is kept. It is zero if everything is.
+	Before time.Time `json:"before,omitzero"`
+	// Events counts the entries of transcripts, and Sessions the closed sessions that would have none left.
+	Events   int `json:"events"`
+	Sessions int `json:"sessions"`
+	// Changes counts the turns, undos and rewinds that would lose their snapshots.
+	Changes int `json:"changes"`
+	// Files counts attachments, sent files, and the files of scratch folders and build caches.
+	Files     int   `json:"files"`
+	FileBytes int64 `json:"file_bytes"`
+	// UnusedBytes is the room in the database that earlier deletions have left.
+	UnusedBytes int64 `json:"unused_bytes"`
+}
+
+// DeletesAnything reports whether more would go than unused room.
+func (g Garbage) DeletesAnything() bool { return g.Events+g.Sessions+g.Changes+g.Files > 0 }

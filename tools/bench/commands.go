@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 )
@@ -42,9 +41,11 @@ func measureTurns(l *lab) {
 	up, acpx, cold := took[0], took[1], took[2]
 	row("one-shot echo turn, host up", "1/20 of acpx", acpx.times(up) >= 20, "%s, 1/%.0f of acpx's %s", up, acpx.times(up), acpx)
 	row("the same, starting the host", "1/10 of acpx", acpx.times(cold) >= 10, "%s, 1/%.0f", cold, acpx.times(cold))
-	output(exec.CommandContext(l.ctx, "git", "init", "-q", l.work()))
-	inRepo := alternate(15, echo)[0]
-	row("the same, host up, in a git repository with undo on", "", true, "%s, 1/%.0f", inRepo, acpx.times(inRepo))
+	l.makeRepository(l.work(), 100)
+	took = alternate(15, echo, l.acpxTurn(prompt, prints))
+	inRepo, acpx := took[0], took[1]
+	row("the same, host up, in a git repository of 100 files with undo on", "1/25 of acpx", acpx.times(inRepo) >= 25,
+		"%s, 1/%.0f of acpx's %s", inRepo, acpx.times(inRepo), acpx)
 }
 
 func measureChunks(l *lab) {
@@ -62,7 +63,7 @@ func measureChunks(l *lab) {
 	took := alternate(5, burst(chunks, &peak), l.acpxTurn(fmt.Sprint("burst ", chunks), chunks*size-1),
 		burst(10*chunks, &tenfoldPeak))
 	ours, acpx, tenfold := took[0], took[1], took[2]
-	row("50,000 six-byte chunks, stored and printed", "1/10 of acpx; under 50 MiB", acpx.times(ours) >= 10 && peak < 50,
+	row("50,000 six-byte chunks, stored and printed", "1/15 of acpx; under 50 MiB", acpx.times(ours) >= 15 && peak < 50,
 		"%s, 1/%.0f of acpx's %s; host peak %.0f MiB", ours, acpx.times(ours), acpx, peak)
 	row("ten times that", "at most 12 times as long; at most 1.5 times the memory",
 		tenfold.times(ours) <= 12 && tenfoldPeak <= 1.5*peak,

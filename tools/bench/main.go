@@ -23,6 +23,7 @@ var groups = []group{
 	{"binary", measureBinary}, {"turns", measureTurns}, {"chunks", measureChunks},
 	{"phone", measurePhone}, {"scale", measureScale}, {"search", measureSearch}, {"sandbox", measureSandbox},
 	{"workflow", measureWorkflow},
+	{"large", measureLarge}, {"retention", measureRetention}, {"lists", measureLists}, {"year", measureYear},
 }
 
 func main() {
@@ -46,9 +47,13 @@ func run(ctx context.Context, wanted []string) (err error) {
 		}
 	}()
 
+	var names []string
+	for _, g := range groups {
+		names = append(names, g.name)
+	}
 	for _, name := range wanted {
-		if !slices.ContainsFunc(groups, func(g group) bool { return g.name == name }) {
-			return fmt.Errorf("there is no group %q: choose from binary, turns, chunks, phone, scale, search, sandbox and workflow", name)
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no group %q: choose from %s", name, strings.Join(names, ", "))
 		}
 	}
 

@@ -14,13 +14,14 @@ import (
 
 func auditCommand(f *cmdutil.Factory) *cobra.Command {
 	var filter model.AuditFilter
-	fetch := func(ctx context.Context, c cmdutil.Call) (model.List[model.AuditRow], error) {
-		return c.Fleet.Approvals().Audit(ctx, filter)
+	list := func(ctx context.Context, c cmdutil.Call) error {
+		rows := c.Fleet.Approvals().AuditLog(ctx, filter)
+		return auditTable.PrintPages(c.Factory, cmdutil.InPages(rows, func(model.AuditRow) bool { return true }))
 	}
 	cmd := &cobra.Command{
 		Use: "audit", Short: "List every decision, with who or what made it",
 		Example: "  acpbot audit --since 2h --decision deny\n  acpbot audit --session fix --kind network --json",
-		RunE:    f.Run(cmdutil.AnyHost, auditTable.Of(fetch)),
+		RunE:    f.Run(cmdutil.AnyHost, list),
 	}
 
 	cmdutil.SessionFlag(cmd, &filter.Session, "only")

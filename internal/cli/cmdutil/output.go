@@ -1,7 +1,6 @@
 package cmdutil
 
 import (
-	"context"
 	"fmt"
 	"os"
 
@@ -51,38 +50,4 @@ func (f *Factory) PrintError(err error) {
 	failure := model.AsError(err)
 	failure.Hint = hint(failure)
 	fmt.Fprint(f.Err, f.ErrStyle.Error(failure))
-}
-
-// Table says how to print a list. An empty list is a success, and Empty is then said on stderr.
-type Table[T any] struct {
-	Header, Empty string
-	Row           func(T) []string
-}
-
-// Print writes a list as the table, or as JSON.
-func (t Table[T]) Print(f *Factory, list model.List[T]) error {
-	if len(list) == 0 && !f.JSON {
-		f.Note("%s", t.Empty)
-		return nil
-	}
-
-	rows := make([][]string, len(list))
-	for i, item := range list {
-		rows[i] = t.Row(item)
-	}
-	return f.Print(list, termtext.Table(t.Header, rows))
-}
-
-// Fetch gets a list from the host, to print or to complete from.
-type Fetch[T any] func(context.Context, Call) (model.List[T], error)
-
-// Of makes the action that fetches a list and prints it.
-func (t Table[T]) Of(fetch Fetch[T]) Action {
-	return func(ctx context.Context, c Call) error {
-		list, err := fetch(ctx, c)
-		if err != nil {
-			return err
-		}
-		return t.Print(c.Factory, list)
-	}
 }

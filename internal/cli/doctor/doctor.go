@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"acpbot/internal/cli/cmdutil"
+	"acpbot/internal/cli/disk"
 	"acpbot/internal/cli/service"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/sandbox"
@@ -83,6 +84,7 @@ func (d Doctor) Examine(ctx context.Context, report func(Check)) {
 	d.checkRepos(report)
 	report(d.checkSandbox())
 	d.checkDatabases(report)
+	report(passed("disk", disk.Measure(ctx, d.Paths).String()+"; `acpbot gc` frees what is old"))
 
 	check := d.checkHost(host, err)
 	report(check)

@@ -40,19 +40,22 @@ func (o *listOptions) run(ctx context.Context, c cmdutil.Call) error {
 	if o.where.Agent != "" {
 		return conversationTable.Of(o.fetchConversations)(ctx, c)
 	}
-	sessions, err := c.Fleet.Sessions().List(ctx)
-	if err != nil {
-		return err
-	}
 
-	sessions = slices.DeleteFunc(sessions, func(s model.Session) bool { return o.open && s.State == model.StateClosed })
-	sessions = view.Family(sessions)
-	if listed := view.FoldSteps(sessions, ""); !o.steps && !c.JSON && len(listed) < len(sessions) {
-		defer c.Explain("--steps also lists %s", view.Counted(len(sessions)-len(listed), "finished step"))
-		sessions = listed
+	var branches map[string]string
+	folded := 0
+	pages := func(yield func([]model.Session, error) bool) {
+		for page, err := range cmdutil.InPages(c.Fleet.Sessions().Families(ctx), func(s model.Session) bool { return s.Parent == "" }) {
+			page = slices.DeleteFunc(page, func(s model.Session) bool { return o.open && s.State == model.StateClosed })
+			if !o.steps && !c.JSON {
+				listed := view.FoldSteps(page, "")
+				page, folded = listed, folded+len(page)-len(listed)
+			}
+			if branches = view.Branches(page); !yield(page, err) {
+				return
+			}
+		}
 	}
-	branches := view.Branches(sessions)
-	return cmdutil.Table[model.Session]{
+	err := cmdutil.Table[model.Session]{
 		Header: "NAME AGENT MODEL STATE ACTIVE CONTEXT COST WAITING QUEUED CONFINEMENT DIRECTORY TITLE", Empty: "There are no sessions.",
 		Row: func(s model.Session) []string {
 			return []string{
@@ -61,7 +64,11 @@ func (o *listOptions) run(ctx context.Context, c cmdutil.Call) error {
 				view.SandboxOf(s.Permissions, s.Confinement).Word, s.Cwd, s.Title,
 			}
 		},
-	}.Print(c.Factory, sessions)
+	}.PrintPages(c.Factory, pages)
+	if folded > 0 {
+		c.Explain("--steps also lists %s", view.Counted(folded, "finished step"))
+	}
+	return err
 }
 
 func (o *listOptions) fetchConversations(ctx context.Context, c cmdutil.Call) (model.List[model.Conversation], error) {

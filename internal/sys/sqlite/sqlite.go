@@ -147,3 +147,18 @@ func (db *DB) Migrate(scripts fs.FS) error {
 		return nil
 	})
 }
+
+// Vacuum rewrites the file without its unused pages, and empties its log.
+func (db *DB) Vacuum() error {
+	db.turns <- struct{}{}
+	defer func() { <-db.turns }()
+	c, err := db.take()
+	if err == nil {
+		defer db.giveBack(c, true)
+		_, err = c.conn.ExecContext(context.Background(), "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+	}
+	if err != nil {
+		return failure(db.path, err)
+	}
+	return nil
+}

@@ -2,9 +2,7 @@
 package termtext
 
 import (
-	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"acpbot/internal/model"
 	"acpbot/internal/view"
@@ -64,22 +62,4 @@ func (s Style) Error(err *model.Error) string {
 		text += "  " + view.Prose(err.Hint) + "\n"
 	}
 	return text
-}
-
-// Table aligns rows under a header, making each cell safe.
-func Table(header string, rows [][]string) string {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.ReplaceAll(header, " ", "\t"))
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			if cells[i] = view.Line(cell); cell == "" {
-				cells[i] = "-"
-			}
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	return out.String()
 }

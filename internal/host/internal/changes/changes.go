@@ -6,9 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"acpbot/internal/host/internal/session"
@@ -25,7 +23,9 @@ type Tracker struct {
 	store    *store.Store
 
 	// inUse keeps a work tree's snapshots from being deleted while they are read or added to.
-	inUse sync.RWMutex
+	inUse folderLocks
+	// abandoned holds as keys the work trees of sessions that are being removed.
+	abandoned sync.Map
 	// begun holds, by session, the first git.Snapshot of the change under way.
 	begun sync.Map
 	// undoable holds, by session, the policy.Snapshot of the turn under way, even if it has no snapshot.
@@ -39,47 +39,32 @@ func New(sessions *session.Manager) *Tracker {
 		Recover:      t.recoverAll,
 		BeforePrompt: t.beginTurn,
 		AfterPrompt:  func(out *transcript.Writer) { t.end(out, false) },
-		Removed:      t.deleteUnusedSnapshots,
+		Removing:     t.noteAbandoned,
+		Removed:      t.deleteAbandoned,
 	})
 	return t
 }
 
-// snapshotDir holds the snapshots of one work tree. Its sessions share them, so only the first copies the tree.
+// snapshotDir holds the snapshots of one work tree. Its sessions share them, so only the first reads every file.
 func (t *Tracker) snapshotDir(root string) string {
-	return filepath.Join(t.registry.Paths.State, "snapshots", fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))))
+	return filepath.Join(t.registry.Paths.Snapshots(), fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))))
 }
 
 func (t *Tracker) withSnapshots(ctx context.Context, root string, use func(*git.Snapshots) error) error {
-	t.inUse.RLock()
-	defer t.inUse.RUnlock()
-
-	own := t.registry.ProtectedPaths() // a work tree such as the home folder may hold these
-	for _, name := range []string{"bin", "caches", "files", "launch", "run", "tmp", "worktrees"} {
-		own = append(own, t.registry.Paths.Beside(name))
-	}
-	snapshots, err := git.OpenSnapshots(ctx, root, t.snapshotDir(root), own...)
+	defer t.inUse.share(t.snapshotDir(root))()
+	snapshots, err := t.open(ctx, root)
 	if err != nil {
 		return err
 	}
 	return use(snapshots)
 }
 
-func (t *Tracker) deleteUnusedSnapshots() {
-	t.inUse.Lock()
-	defer t.inUse.Unlock()
-	roots, err := store.View(t.store, (*store.Tx).ChangedRoots)
-	if err != nil {
-		return
+func (t *Tracker) open(ctx context.Context, root string) (*git.Snapshots, error) {
+	own := t.registry.ProtectedPaths() // a work tree such as the home folder may hold these
+	for _, name := range []string{"bin", "caches", "files", "launch", "run", "tmp", "worktrees"} {
+		own = append(own, t.registry.Paths.Beside(name))
 	}
-
-	parent := filepath.Dir(t.snapshotDir(""))
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		dir := filepath.Join(parent, entry.Name())
-		if !slices.ContainsFunc(roots, func(root string) bool { return t.snapshotDir(root) == dir }) {
-			store.LogFailure(os.RemoveAll(dir))
-		}
-	}
+	return git.OpenSnapshots(ctx, root, t.snapshotDir(root), own...)
 }
 
 func (t *Tracker) put(change store.Change) error {

@@ -79,6 +79,9 @@ func spanOf(all []store.Change) (span store.Change) {
 		if change.Before != "" && change.Root == span.Root {
 			span.Before = change.Before
 		}
+		if change.Expired {
+			span.Unrestored = []string{nameOf(change) + ": " + expiredNotice}
+		}
 	}
 	return span
 }

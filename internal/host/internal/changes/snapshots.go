@@ -72,7 +72,7 @@ func (t *Tracker) end(out *transcript.Writer, recovered bool) (store.Change, boo
 	change.Recovered = recovered
 	ctx := context.Background() // a host that is stopping still records what the turn did
 	err = t.withSnapshots(ctx, change.Root, func(snapshots *git.Snapshots) error {
-		after, err := snapshots.Take(ctx)
+		after, err := snapshots.TakeLast(ctx)
 		if err != nil {
 			return err
 		}
@@ -81,14 +81,17 @@ func (t *Tracker) end(out *transcript.Writer, recovered bool) (store.Change, boo
 		if err != nil {
 			return err
 		}
-		return assess(ctx, snapshots, &change, before, after, outside...)
+		if err := assess(ctx, snapshots, &change, before, after, outside...); err != nil {
+			return err
+		}
+		store.LogFailure(t.put(change)) // while the snapshots are in use, or the new one could be freed as unneeded
+		return nil
 	})
 	if err != nil {
 		change.After = change.Before // a later snapshot would pin other people's edits on this turn
 		t.putWithoutSnapshot(change, err, out)
 		return change, false
 	}
-	store.LogFailure(t.put(change))
 	return change, true
 }
 
@@ -123,12 +126,14 @@ func (t *Tracker) changedOutside(change store.Change) (paths []string, err error
 	if change.Reverts != 0 || change.File != "" || change.Rewind != nil {
 		return nil, nil
 	}
-	rows, err := store.View(t.store, func(tx *store.Tx) []model.AuditRow {
-		return tx.Audit(model.AuditFilter{Session: change.Session, Since: change.Began})
-	})
-	for _, row := range rows {
-		if row.Turn == change.Turn && row.Decision != model.Deny && row.By != model.ByProfile {
-			paths = append(paths, changedBy(row, t.registry.Home())...)
+	for rows, err := range t.store.Audit(model.AuditFilter{Session: change.Session, Since: change.Began}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if row.Turn == change.Turn && row.Decision != model.Deny && row.By != model.ByProfile {
+				paths = append(paths, changedBy(row, t.registry.Home())...)
+			}
 		}
 	}
 
@@ -137,7 +142,7 @@ func (t *Tracker) changedOutside(change store.Change) (paths []string, err error
 	uncounted = append(uncounted, change.Root)
 	return slices.DeleteFunc(paths, func(path string) bool {
 		return slices.ContainsFunc(uncounted, func(dir string) bool { return workspace.Within(dir, path) })
-	}), err
+	}), nil
 }
 
 // changedBy lists the paths that an action writes or removes, as far as that can be told.

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"sync"
-	"time"
 
 	"acpbot/internal/model"
 	"acpbot/internal/sys/workspace"
@@ -95,17 +94,6 @@ func (s *Sent) Open(session, id string) (*os.File, error) {
 
 // Remove deletes all of a session's copies.
 func (s *Sent) Remove(session string) error { return os.RemoveAll(filepath.Join(s.Dir, session)) }
-
-// Prune deletes the copies that were made before a time.
-func (s *Sent) Prune(before time.Time) (err error) {
-	eachFile(s.Dir, func(path string, info fs.FileInfo) {
-		if info.ModTime().Before(before) {
-			err = errors.Join(err, os.Remove(path))
-			_ = os.Remove(filepath.Dir(path)) // if that was its last
-		}
-	})
-	return err
-}
 
 // checkSendable returns the size of a file that can be sent as kind.
 func checkSendable(file *os.File, kind model.SentKind) (int64, error) {

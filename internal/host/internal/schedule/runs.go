@@ -34,7 +34,6 @@ func NewRuns(sessions *session.Manager, watched func(session string) bool) *Runs
 		Denied:    giveUp,
 		TurnEnded: endRun,
 		Removing:  cancelAll,
-		Prune:     (*store.Tx).PruneSchedules,
 	})
 	return r
 }

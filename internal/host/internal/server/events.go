@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"iter"
 	"net/http"
 	"strings"
 	"sync"
@@ -18,7 +19,7 @@ func (s *Server) routeLog() {
 	handle(s.router, api.GetEvents, s.events)
 	handle(s.router, api.GetSnapshot, func(call, api.None) (model.Snapshot, error) {
 		return store.View(s.Store, func(tx *store.Tx) model.Snapshot {
-			return model.Snapshot{Seq: tx.Seq(), Sessions: s.Registry.List(tx), Approvals: tx.PendingApprovals("")}
+			return model.Snapshot{Seq: tx.Seq(), Sessions: s.Registry.DescribeAll(tx, tx.Sessions()), Approvals: tx.PendingApprovals("")}
 		})
 	})
 	handle(s.router, api.GetUsage, func(_ call, query api.UsageQuery) (model.List[model.UsageRow], error) {
@@ -26,8 +27,8 @@ func (s *Server) routeLog() {
 			return tx.Usage(query.Session, query.Since.Local().Format(time.DateOnly))
 		})
 	})
-	handle(s.router, api.GetAudit, func(_ call, query api.AuditQuery) (model.List[model.AuditRow], error) {
-		return store.View(s.Store, func(tx *store.Tx) model.List[model.AuditRow] { return tx.Audit(model.AuditFilter(query)) })
+	handlePages(s.router, api.GetAudit, func(query api.AuditQuery) iter.Seq2[[]model.AuditRow, error] {
+		return s.Store.Audit(model.AuditFilter(query))
 	})
 }
 

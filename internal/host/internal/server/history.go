@@ -29,6 +29,13 @@ func (s *Server) routeHistory() {
 	handle(s.router, api.RemoveClosed, func(c call, query api.AgeQuery) (model.Closed, error) {
 		return s.Sessions.Lifecycle().RemoveClosed(c, c.name(), query.OlderThan)
 	})
+
+	handle(s.router, api.PreviewGarbage, func(c call, query api.AgeQuery) (model.Garbage, error) {
+		return s.Retention.Preview(c, query.OlderThan)
+	})
+	handle(s.router, api.CollectGarbage, func(c call, request api.CollectRequest) (api.None, error) {
+		return api.None{}, s.Retention.Collect(c, request.Before)
+	})
 }
 
 func (s *Server) listTurns(c call, _ api.None) (model.List[model.TurnName], error) {

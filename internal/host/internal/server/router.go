@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"net/http"
 	"net/url"
 
 	"acpbot/internal/api"
 	"acpbot/internal/config"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonarray"
 	"acpbot/internal/sys/tunnel"
 	"acpbot/internal/sys/workspace"
 )
@@ -55,21 +57,43 @@ func (c call) by() model.Actor { return person(c.request) }
 
 // handle serves a route. The result is sent as JSON, unless it is a Stream, which the handler has written itself.
 func handle[In, Out any](r *router, route api.Route[In, Out], serve func(call, In) (Out, error)) {
+	register(r, route, func(c call, in In) error {
+		result, err := serve(c, in)
+		if _, streamed := any(result).(api.Stream); err == nil && !streamed {
+			c.response.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(c.response).Encode(result) // fails only if the client has gone
+		}
+		return err
+	})
+}
+
+// handlePages serves a list that may be long. It is one JSON array, which is sent as its pages are read.
+func handlePages[In, T any](r *router, route api.Route[In, model.List[T]], serve func(In) iter.Seq2[[]T, error]) {
+	register(r, route, func(c call, in In) error {
+		c.response.Header().Set("Content-Type", "application/json")
+		array := jsonarray.NewWriter(c.response, func(w io.Writer, item T) error { return json.NewEncoder(w).Encode(item) })
+		for page, err := range serve(in) {
+			if err != nil && !array.Begun() {
+				return err
+			}
+			if err != nil || array.Add(page...) != nil {
+				panic(http.ErrAbortHandler) // which cuts the connection, so that a part is not taken for the whole
+			}
+		}
+		_ = array.Close()
+		return nil
+	})
+}
+
+func register[In, Out any](r *router, route api.Route[In, Out], serve func(call, In) error) {
 	handler := func(w http.ResponseWriter, request *http.Request) {
 		var in In
-		if err := cmp.Or(r.checkConfig(route.Endpoint, request), readInput(request, &in)); err != nil {
-			fail(w, err)
-			return
+		err := cmp.Or(r.checkConfig(route.Endpoint, request), readInput(request, &in))
+		if err == nil {
+			err = serve(call{request.Context(), request, w}, in)
 		}
-
-		result, err := serve(call{request.Context(), request, w}, in)
 		if err != nil {
 			fail(w, err)
-			return
-		}
-		if _, streamed := any(result).(api.Stream); !streamed {
-			w.Header().Set("Content-Type", "application/json")
-			_ = json.NewEncoder(w).Encode(result) // fails only if the client has gone
 		}
 	}
 

@@ -20,6 +20,7 @@ import (
 	"acpbot/internal/host/internal/mcp/servers"
 	"acpbot/internal/host/internal/permission/approval"
 	"acpbot/internal/host/internal/permission/rules"
+	"acpbot/internal/host/internal/retention"
 	"acpbot/internal/host/internal/schedule"
 	"acpbot/internal/host/internal/session"
 	"acpbot/internal/host/internal/session/registry"
@@ -45,6 +46,7 @@ type Parts struct {
 	Rules     *rules.Rules
 	Changes   *changes.Tracker
 	Worktrees *worktrees.Service
+	Retention *retention.Service
 	Sent      *files.Sent
 	Workflows *workflow.Service
 	Schedules *schedule.Scheduler

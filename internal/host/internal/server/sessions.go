@@ -1,9 +1,12 @@
 package server
 
 import (
+	"iter"
+
 	"acpbot/internal/api"
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 func (s *Server) routeSessions() {
@@ -13,11 +16,14 @@ func (s *Server) routeSessions() {
 	s.routeHistory()
 	s.routeDesk()
 
-	handle(s.router, api.ListSessions, func(_ call, query api.SessionsQuery) (model.List[model.Session], error) {
-		if query.Dir != "" {
-			return store.View(s.Store, func(tx *store.Tx) model.List[model.Session] { return s.Registry.ListIn(tx, query.Dir) })
-		}
-		return store.View(s.Store, s.Registry.List)
+	handlePages(s.router, api.ListSessions, func(query api.SessionsQuery) iter.Seq2[[]model.Session, error] {
+		return store.Pages(s.Store, func(tx *store.Tx, after int64) ([]model.Session, int64) {
+			if query.Dir != "" {
+				return s.Registry.DescribeAll(tx, tx.SessionsIn(workspace.Canonical(query.Dir))), 0
+			}
+			page, next := tx.SessionsAfter(after, query.ByFamily)
+			return s.Registry.DescribeAll(tx, page), next
+		})
 	})
 	handle(s.router, api.GetSession, func(c call, query api.WaitQuery) (model.SessionDetail, error) {
 		if query.Wait {

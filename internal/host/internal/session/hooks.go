@@ -46,8 +46,6 @@ type Hooks struct {
 	// Removing runs just before a session's record is deleted, and Removed once one or more have been.
 	Removing func(tx *store.Tx, session string)
 	Removed  func()
-	// Prune deletes what is older than transcripts are kept.
-	Prune func(tx *store.Tx, before time.Time)
 }
 
 type hookList []Hooks

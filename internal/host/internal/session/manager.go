@@ -95,7 +95,6 @@ func (m *Manager) Start() error {
 	for _, name := range queued {
 		m.wake(name)
 	}
-	m.goroutines.Go(m.pruneDaily)
 	m.goroutines.Go(func() { m.store.KeepIndexed(m.ctx) })
 	m.goroutines.Go(func() { m.awake.Run(m.ctx, m.Registry.Envs.Host) })
 	return nil

@@ -30,6 +30,8 @@ type Change struct {
 	Keep [][]byte `json:"keep,omitempty"`
 	// Unrestored says what else the turn did that an undo does not take back.
 	Unrestored []string `json:"unrestored,omitempty"`
+	// Expired is set for a record that stands for all the changes up to its own, whose snapshots are no longer kept.
+	Expired bool `json:"expired,omitempty"`
 	// Rewind is set for a rewind, or the undo of one. Turn is then zero, and TurnNumber is that of the turn gone back to.
 	Rewind *Rewind `json:"rewind,omitempty"`
 }
@@ -64,13 +66,41 @@ func (t *Tx) LastChange(session string) (Change, bool) {
 	return sqlite.One[Change](t.db, "SELECT json_set(body, '$.id', id) FROM changes WHERE session = ? ORDER BY id DESC LIMIT 1", session)
 }
 
+// RemoveChangesBefore deletes a session's changes that are older than one.
+func (t *Tx) RemoveChangesBefore(c Change) {
+	t.db.Exec("DELETE FROM changes WHERE session = ? AND id < ?", c.Session, c.ID)
+}
+
+// SessionsChangedBefore names the sessions with a change that has not Expired, and is not known to be from a time on.
+func (t *Tx) SessionsChangedBefore(before time.Time) []string {
+	return sqlite.All[string](t.db, `SELECT DISTINCT json_quote(session) FROM changes
+		WHERE body ->> 'expired' IS NULL AND coalesce(unixepoch(body ->> 'began'), 0) <= ?`, before.Unix())
+}
+
 // ChangedRoots lists the work trees that any change refers to.
 func (t *Tx) ChangedRoots() []string {
-	return sqlite.All[string](t.db, "SELECT DISTINCT body -> 'root' FROM changes")
+	return sqlite.All[string](t.db, "SELECT json_quote(root) FROM (SELECT DISTINCT body ->> 'root' AS root FROM changes WHERE root > '')")
+}
+
+// HasChangesTo reports whether any change refers to a work tree.
+func (t *Tx) HasChangesTo(root string) bool {
+	return t.db.Number("SELECT 1 FROM changes WHERE body ->> 'root' = ?", root) != 0
+}
+
+// TreesOf lists the snapshots of a work tree that any change refers to.
+func (t *Tx) TreesOf(root string) (trees []string) {
+	sqlite.Visit(t.db, func(c Change) bool {
+		trees = append(trees, c.Before, c.After)
+		if c.Rewind != nil {
+			trees = append(trees, c.Rewind.From, c.Rewind.To)
+		}
+		return true
+	}, "SELECT body FROM changes WHERE body ->> 'root' = ?", root)
+	return trees
 }
 
 // UnfinishedChanges names the sessions that have a change which is Unfinished, or a rewind which is Pending.
 func (t *Tx) UnfinishedChanges() []string {
-	return sqlite.All[string](t.db, `SELECT DISTINCT json_quote(session) FROM changes
+	return sqlite.All[string](t.db, `SELECT DISTINCT json_quote(session) FROM changes INDEXED BY changes_unfinished
 		WHERE body ->> 'before' != '' AND body ->> 'after' IS NULL OR body ->> '$.rewind.pending'`)
 }

@@ -70,6 +70,11 @@ func (t *Tx) LastActive(session string) time.Time {
 	return at
 }
 
+// FirstTurnFrom returns the turn of a session's first event, from a sequence number on, that has one. It is 0 if none has.
+func (t *Tx) FirstTurnFrom(session string, seq int64) int64 {
+	return t.db.Number("SELECT body ->> 'turn' FROM events WHERE session = ? AND seq >= ? AND body ->> 'turn' > 0 ORDER BY seq LIMIT 1", session, seq)
+}
+
 // FirstPrompt returns the oldest prompt that a session's transcript has, or "".
 func (t *Tx) FirstPrompt(session string) string {
 	event, _ := sqlite.One[model.Event](t.db, "SELECT body FROM events WHERE session = ? AND body ->> 'type' = 'turn_started' ORDER BY seq LIMIT 1", session)

@@ -54,13 +54,42 @@ func (t *Tx) Owing() []string {
 	return sqlite.All[string](t.db, "SELECT json_quote(name) FROM sessions WHERE body ->> 'parent' > '' AND body ->> 'owes'")
 }
 
+const selectUnder = "SELECT rowid FROM sessions WHERE body ->> 'parent' = ?1 UNION ALL SELECT rowid FROM sessions WHERE body ->> 'origin' = ?1"
+
 // SessionsUnder lists a session's children, and those made for runs of its jobs.
 func (t *Tx) SessionsUnder(name string) []Session {
-	return t.sessions("WHERE ? IN (body ->> 'parent', body ->> 'origin')", name)
+	return t.sessions("WHERE rowid IN ("+selectUnder+")", name)
 }
 
 // Sessions lists every session, oldest first.
 func (t *Tx) Sessions() []Session { return t.sessions("") }
+
+// SessionsAfter returns a page of the sessions, oldest first, and where the next begins. That is 0 after the last.
+// With byFamily, each session is followed by its children.
+func (t *Tx) SessionsAfter(after int64, byFamily bool) (page []Session, next int64) {
+	last := after + pageRows
+	if first := t.db.Number("SELECT rowid FROM sessions WHERE rowid > ? ORDER BY rowid LIMIT 1", after); first > last {
+		last = first + pageRows
+	}
+	if t.db.Number("SELECT 1 FROM sessions WHERE rowid > ? LIMIT 1", last) != 0 {
+		next = last
+	}
+
+	page = t.sessions("WHERE rowid > ? AND rowid <= ?", after, last)
+	if byFamily {
+		page = t.withChildren(nil, slices.DeleteFunc(page, func(s Session) bool {
+			return s.Parent != "" && t.db.Number("SELECT 1 FROM sessions WHERE name = ?", s.Parent) != 0
+		}))
+	}
+	return page, next
+}
+
+func (t *Tx) withChildren(list, sessions []Session) []Session {
+	for _, s := range sessions {
+		list = t.withChildren(append(list, s), t.Children(s.Name))
+	}
+	return list
+}
 
 // SessionsIn lists the sessions that work in a directory, or in a worktree made from there, oldest first.
 func (t *Tx) SessionsIn(dir string) []Session {
@@ -69,12 +98,15 @@ func (t *Tx) SessionsIn(dir string) []Session {
 }
 
 // Untitled lists the sessions that have no title from a prompt.
-func (t *Tx) Untitled() []Session { return t.sessions("WHERE body ->> '$.titles.prompt' IS NULL") }
+func (t *Tx) Untitled() []Session {
+	return t.sessions("INDEXED BY sessions_untitled WHERE body ->> '$.titles.prompt' IS NULL")
+}
 
-// LiveSessions lists the sessions that had an agent up or a prompt to run.
+// LiveSessions lists the sessions that had an agent up or a prompt to run, oldest first.
 func (t *Tx) LiveSessions() []Session {
-	return sqlite.All[Session](t.db, selectSessions+`WHERE body ->> 'state' IN ('idle', 'running')
-		OR EXISTS (SELECT 1 FROM turns WHERE session = s.name COLLATE BINARY AND state IN ('queued', 'running'))`)
+	return sqlite.All[Session](t.db, selectSessions+`WHERE name IN (
+		SELECT name FROM sessions INDEXED BY sessions_up WHERE body ->> 'state' IN ('idle', 'running')
+		UNION ALL SELECT session FROM turns INDEXED BY turns_open WHERE state != 'ended') ORDER BY rowid`)
 }
 
 // PutSession stores a new or changed session.

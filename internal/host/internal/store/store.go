@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"embed"
 	"errors"
+	"iter"
 	"log/slog"
 	"sync"
 	"time"
@@ -20,6 +21,9 @@ import (
 var migrations embed.FS
 
 const maxReaders = 4
+
+// pageRows bounds what one transaction reads of a long list, or deletes.
+const pageRows = 100
 
 // Store is the host's database. One process uses it at a time.
 type Store struct {
@@ -118,6 +122,19 @@ func View[T any](s *Store, read func(*Tx) T) (T, error) {
 		return nil
 	})
 	return result, err
+}
+
+// Pages reads a long list in one short transaction for each page. read returns where the next begins, or 0 after the last.
+func Pages[T any](s *Store, read func(tx *Tx, after int64) (page []T, next int64)) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		for next, more := int64(0), true; more; {
+			page, err := View(s, func(tx *Tx) (page []T) {
+				page, next = read(tx, next)
+				return page
+			})
+			more = yield(page, err) && err == nil && next != 0
+		}
+	}
 }
 
 // Watch returns the last committed sequence number, and a channel that closes when it grows or a write fails.

@@ -94,7 +94,11 @@ func (l *lab) expect(got model.Outcome, state model.ApprovalState, by model.Acto
 
 func (l *lab) lastRow() model.AuditRow {
 	l.Helper()
-	rows, err := store.View(l.engine.store, func(tx *store.Tx) model.List[model.AuditRow] { return tx.Audit(model.AuditFilter{Limit: 1}) })
+	var rows []model.AuditRow
+	var err error
+	for rows, err = range l.engine.store.Audit(model.AuditFilter{Limit: 1}) {
+		break
+	}
 	if err != nil || len(rows) == 0 {
 		l.Fatalf("nothing is on record: %v", err)
 	}

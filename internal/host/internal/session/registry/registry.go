@@ -9,7 +9,6 @@ import (
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/sandbox"
-	"acpbot/internal/sys/workspace"
 )
 
 // Registry holds every session's record.
@@ -66,20 +65,11 @@ func (r *Registry) Get(name string) (model.Session, error) {
 	return r.Describe(s), err
 }
 
-// List describes every session, as the transaction sees them.
-func (r *Registry) List(tx *store.Tx) model.List[model.Session] {
-	var list model.List[model.Session]
-	cfg := r.Config.Current()
-	for _, s := range tx.Sessions() {
-		list = append(list, r.describe(WithActivity(tx, s), cfg))
-	}
-	return list
-}
-
-// ListIn describes the sessions that work in a directory, or in a worktree made from there.
-func (r *Registry) ListIn(tx *store.Tx, dir string) (list model.List[model.Session]) {
-	for _, s := range tx.SessionsIn(workspace.Canonical(dir)) {
-		list = append(list, r.Describe(WithActivity(tx, s)))
+// DescribeAll describes some sessions, with what they are doing as the transaction sees it.
+func (r *Registry) DescribeAll(tx *store.Tx, sessions []store.Session) model.List[model.Session] {
+	list, cfg := make(model.List[model.Session], len(sessions)), r.Config.Current()
+	for i, s := range sessions {
+		list[i] = r.describe(WithActivity(tx, s), cfg)
 	}
 	return list
 }

@@ -1,0 +1,156 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"acpbot/internal/model"
+	"acpbot/internal/sys/sqlite"
+)
+
+// collect deletes what is from before a time, as retention will once that is long enough ago.
+func (m machine) collect(before time.Time) {
+	m.Helper()
+	response := m.request(http.MethodPost, "/v1/garbage/collect", fmt.Sprintf(`{"before":%q}`, before.Format(time.RFC3339Nano)))
+	defer response.Body.Close()
+	m.same(response.StatusCode, http.StatusOK)
+}
+
+func (m machine) bytesOf(part string) int64 {
+	return m.json("gc", "--dry-run").Get(fmt.Sprintf("disk.#(name==%q).bytes", part)).Int()
+}
+
+// afterAMoment returns a time that the log, which counts in milliseconds, tells from all before it and all after it.
+func afterAMoment() time.Time {
+	time.Sleep(2 * time.Millisecond)
+	defer time.Sleep(2 * time.Millisecond)
+	return time.Now()
+}
+
+func TestALongLivedSessionLosesOnlyWhatIsOld(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.git("init", "-q")
+	m.put("note", "attached")
+	m.run("run", "--session", "s", "--attach", "../note", "sh head -c 2000000 /dev/urandom >data")
+	m.run("run", "--session", "s", "sh echo two >data")
+	m.run("run", "text a one-shot turn")
+	cutoff := afterAMoment()
+	m.run("run", "--session", "s", "sh echo three >data")
+	if m.bytesOf("snapshots") < 2_000_000 || m.bytesOf("attachments") == 0 {
+		t.Fatal("the old files are not counted:", m.run("gc", "--dry-run"))
+	}
+
+	m.collect(cutoff)
+	if m.bytesOf("snapshots") > 200_000 || m.bytesOf("attachments") > 0 {
+		t.Error("the old files are still there:", m.run("gc", "--dry-run"))
+	}
+	m.same(m.json("session", "list").Get("#.name").Raw, `["s"]`)
+	m.check(0, "session search urandom", "No transcript has that")
+	m.check(4, "session diff s --turn 1", "no .*turn 1")
+	m.check(0, "session diff s", `(?m)^\+three`, "turn 2: .*older than sessions.keep")
+	m.check(2, "session rewind s --to 0", "older than sessions.keep")
+
+	m.run("session", "undo", "s", "--yes")
+	m.same(m.content("w/data"), "two\n")
+	m.collect(afterAMoment())
+	m.check(4, "session undo s --yes", "older than sessions.keep")
+	m.run("run", "--session", "s", "sh echo four >data")
+	m.check(0, "session diff s --turn 4", `(?m)^-two`)
+}
+
+func TestGCShowsFirstAndKeepsWorkThatIsNowhereElse(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.git("init", "-q")
+	m.git("commit", "-q", "--allow-empty", "-m", "first")
+	m.run("run", "--worktree", "sh echo precious >draft")
+	m.run("run", "burst 100000")
+	m.run("run", "--detach", "--session", "asks", `perm {"toolCallId":"t","kind":"execute","rawInput":{"command":"make"}}`)
+	card := m.nextApproval()
+	afterAMoment()
+
+	m.check(0, "gc", "Nothing is from before", "freed")
+	m.check(0, "doctor", "disk: .*transcripts and audit log .*acpbot gc")
+	m.check(0, "gc --older-than 1ms --dry-run", "2 closed sessions", `\d+ events of transcripts`, "2 changes")
+	m.check(2, "gc --older-than 1ms", "2 closed sessions", "add --yes")
+	m.same(m.json("session", "list").Get("#").Int(), int64(3))
+
+	if freed := m.json("gc", "--older-than", "1ms", "--yes").Get("freed_bytes").Int(); freed < 600_000 {
+		t.Errorf("freed only %d bytes", freed)
+	}
+	m.same(m.json("session", "list").Get("#.name").Raw, `["asks"]`)
+	drafts, _ := filepath.Glob(m.dir + "/worktrees/*/draft")
+	m.same(len(drafts), 1)
+	m.run("approve", card)
+	m.run("session", "wait", "asks")
+	m.same(m.json("audit").Get("#.decision").Raw, `["allow"]`)
+}
+
+func TestLongListsArriveWholeAndInOrder(t *testing.T) {
+	t.Parallel()
+	const count = 750
+	m := newMachine(t)
+	m.run("session", "new", "first")
+	m.run("host", "stop")
+	db, err := sqlite.OpenWriter(m.dir + "/state/acpbot.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = db.Run(func(tx *sqlite.Tx) error {
+		for i := range count {
+			name, parent := fmt.Sprint("s", i), ""
+			if i == count-1 {
+				parent = "first"
+			}
+			// The rowids have gaps that are longer than a page, as after retention.
+			tx.Exec(`INSERT INTO sessions (rowid, name, body) SELECT ?3, ?1, json_set(body, '$.name', ?1, '$.parent', ?2) FROM sessions WHERE name = 'first'`,
+				name, parent, 2+i+i/100*1000)
+			row := model.AuditRow{Session: fmt.Sprint("s", i%2), Time: time.Now(), Decision: model.Allow, Turn: int64(i + 1)}
+			tx.Exec("INSERT INTO audit (time, session, decision, body) VALUES (?, ?, ?, ?)", row.Time.UnixMicro(), row.Session, row.Decision, tx.Encode(row))
+		}
+		return nil
+	})
+	if err != nil || db.Close() != nil {
+		t.Fatal(err)
+	}
+
+	names := m.json("session", "list").Get("#.name").Array()
+	m.same(fmt.Sprint(len(names), names[:3], names[count]), "751 [first s749 s0] s748")
+	lines := strings.Split(strings.TrimSpace(m.run("session", "list")), "\n")
+	m.same(len(lines), count+2)
+	m.holds(lines[2], `^└ s749 `)
+
+	for args, want := range map[string]string{"": "750 1 750", "--session S1": "375 2 750", "-n 300": "300 451 750", "--session s0 -n 200": "200 351 749"} {
+		turns := m.json(append([]string{"audit"}, strings.Fields(args)...)...).Get("#.turn").Array()
+		m.same(fmt.Sprint(len(turns), turns[0], turns[len(turns)-1]), want)
+	}
+}
+
+func TestOldScratchFoldersGoUnlessTheirSessionIsUp(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.run("run", "--session", "up", "text hi")
+	for _, name := range []string{"tmp/up/f", "tmp/old/f", "caches/old/a/f", "caches/used/a/f", "outside/f"} {
+		m.put(name, "x")
+	}
+	if err := os.MkdirAll(m.dir+"/files", 0o700); err != nil || os.Symlink(m.dir+"/outside", m.dir+"/files/link") != nil {
+		t.Fatal(err)
+	}
+	cutoff := time.Now()
+	for info, _ := os.Stat(m.dir + "/caches/used/a/f"); !info.ModTime().After(cutoff); info, _ = os.Stat(m.dir + "/caches/used/a/f") {
+		m.put("caches/used/a/f", "y")
+	}
+
+	m.collect(cutoff)
+	for name, stays := range map[string]bool{"tmp/up/f": true, "tmp/old": false, "caches/old": false, "caches/used/a/f": true, "outside/f": true} {
+		if _, err := os.Stat(filepath.Join(m.dir, name)); (err == nil) != stays {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
