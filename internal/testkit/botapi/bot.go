@@ -53,3 +53,10 @@ func (s *Server) setMyCommands(req *request) (any, *failure) {
 	s.commands = commands
 	return true, nil
 }
+
+func (s *Server) setMySettings(req *request) (any, *failure) {
+	if _, given := req.values["has_topics_enabled"]; given {
+		s.topicsOff = !req.flag("has_topics_enabled")
+	}
+	return true, nil
+}

@@ -60,6 +60,9 @@ type chat struct {
 	lastID   int // of messages and topics alike, so that the two never coincide
 	messages []*message
 	topics   []*topic
+	// drafts holds each thread's, and drafted the times of the recent ones.
+	drafts  map[int]Draft
+	drafted []time.Time
 }
 
 type message struct {
@@ -79,7 +82,7 @@ func (m *message) snapshot() Message {
 
 func (s *Server) openChat(id int64) *chat {
 	if s.chats[id] == nil {
-		s.chats[id] = &chat{id: id}
+		s.chats[id] = &chat{id: id, drafts: map[int]Draft{}}
 	}
 	return s.chats[id]
 }

@@ -10,7 +10,9 @@ import (
 	_ "image/jpeg"
 	_ "image/png"
 	"net/http"
+	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 )
@@ -135,7 +137,24 @@ func (s *Server) getFile(req *request) (any, *failure) {
 	if upload.size() > maxDownload {
 		return nil, stale("file is too big")
 	}
-	return wireFile{ID: id, UniqueID: "u" + id, Size: upload.size(), Path: "files/" + id + safeExtension.FindString(upload.Name)}, nil
+	file := wireFile{ID: id, UniqueID: "u" + id, Size: upload.size(), Path: "files/" + id + safeExtension.FindString(upload.Name)}
+	if s.filesDir == "" {
+		return file, nil
+	}
+	file.Path = filepath.Join(s.filesDir, Token, file.Path)
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(file.Path), 0o700), os.WriteFile(file.Path, upload.Data, 0o600)); err != nil {
+		return nil, &failure{status: http.StatusInternalServerError, description: err.Error()}
+	}
+	return file, nil
+}
+
+// KeepFilesIn makes this a local Bot API server, whose getFile saves a file under dir and names its absolute path.
+func (s *Server) KeepFilesIn(dir string) { s.change(func() { s.filesDir = dir }) }
+
+// Keep stores a file for a message that is written as JSON, and returns its file_id.
+func (s *Server) Keep(upload Upload) (id string) {
+	s.change(func() { id = s.keep(upload) })
+	return id
 }
 
 var safeExtension = regexp.MustCompile(`\.\w+$`)

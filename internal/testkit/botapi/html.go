@@ -18,6 +18,7 @@ var (
 	attribute  = regexp.MustCompile(`([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([\w.-]+)))?`)
 	endTag     = regexp.MustCompile(`^</([\w-]*)\s*>`)
 	reference  = regexp.MustCompile(`^&(?:(lt|gt|amp|quot)|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));`)
+	timeFormat = regexp.MustCompile(`^(r|w?[dD]?[tT]?)$`)
 	namedChars = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "quot": '"'}
 	// tagNeeds lists the supported tags, each with the attribute that it needs.
 	tagNeeds = map[string]string{
@@ -88,6 +89,9 @@ func (p *htmlParser) start(rest string) error {
 	for _, pair := range attribute.FindAllStringSubmatch(tag[1], -1) {
 		if pair[1] == needed {
 			value = pair[2] + pair[3] + pair[4]
+		}
+		if name == "tg-time" && pair[1] == "format" && !timeFormat.MatchString(pair[2]+pair[3]+pair[4]) {
+			return p.fail("Invalid date format")
 		}
 	}
 	if needed != "" && value == "" || name == "span" && value != "tg-spoiler" || name == "a" && !validAddress(value) {

@@ -5,12 +5,14 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 const (
 	maxText      = 4096
 	maxCaption   = 1024
 	maxRawText   = 32 << 10
+	maxDeletions = 100
 	deleteWithin = 48 * time.Hour
 )
 
@@ -34,7 +36,7 @@ func readText(req *request, name string) (plain, html string, failed *failure) {
 	default:
 		return "", "", malformed("unsupported parse_mode")
 	}
-	switch length, blank := units(plain), strings.TrimSpace(plain) == ""; {
+	switch length, blank := utf8.RuneCountInString(plain), strings.TrimSpace(plain) == ""; {
 	case name == "caption" && length > maxCaption:
 		failed = malformed("message caption is too long")
 	case length > maxText:
@@ -75,6 +77,7 @@ func (s *Server) send(req *request, textName string, file File) (any, *failure) 
 		m.fileID = s.keep(Upload{Name: file.Name, Data: file.Data})
 	}
 	c.add(m, s.now())
+	delete(c.drafts, m.Thread)
 	return s.wire(m), nil
 }
 
@@ -147,5 +150,29 @@ func (s *Server) deleteMessage(req *request) (any, *failure) {
 		return nil, stale("message can't be deleted")
 	}
 	m.Deleted = true
+	return true, nil
+}
+
+// deleteMessages skips what it cannot find, and deletes nothing if one is too old.
+func (s *Server) deleteMessages(req *request) (any, *failure) {
+	c, failed := s.findChat(req)
+	if failed != nil {
+		return nil, failed
+	}
+	var ids []int
+	if failed := req.decode("message_ids", &ids); failed != nil {
+		return nil, failed
+	}
+	if len(ids) == 0 || len(ids) > maxDeletions {
+		return nil, malformed("there must be 1 to %d message identifiers", maxDeletions)
+	}
+
+	ids = slices.DeleteFunc(ids, func(id int) bool { return c.live(id) == nil })
+	if slices.ContainsFunc(ids, func(id int) bool { return s.now().Sub(c.live(id).Time) >= deleteWithin }) {
+		return nil, stale("message can't be deleted")
+	}
+	for _, m := range c.messages {
+		m.Deleted = m.Deleted || slices.Contains(ids, m.ID)
+	}
 	return true, nil
 }

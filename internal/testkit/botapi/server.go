@@ -36,20 +36,23 @@ type Server struct {
 	skew        time.Duration
 	topicsOff   bool
 	strayToMain bool
-	chats       map[int64]*chat
-	files       map[string]Upload
-	callbacks   []callback
-	commands    []Command
-	calls       []Call
-	intercept   func(Call) Fault
-	flood       flood
-	feed        feed
+	lacking     map[Feature]bool
+	// filesDir is set for a local server.
+	filesDir  string
+	chats     map[int64]*chat
+	files     map[string]Upload
+	callbacks []callback
+	commands  []Command
+	calls     []Call
+	intercept func(Call) Fault
+	flood     flood
+	feed      feed
 }
 
 // New starts a server with topics on, no faults and no rate limit.
 func New() *Server {
 	s := &Server{
-		closed: make(chan struct{}), changed: make(chan struct{}),
+		closed: make(chan struct{}), changed: make(chan struct{}), lacking: map[Feature]bool{},
 		chats: map[int64]*chat{}, files: map[string]Upload{}, flood: flood{until: map[int64]time.Time{}, due: map[int64]time.Time{}},
 	}
 	s.http = httptest.NewServer(http.HandlerFunc(s.serve))
@@ -108,6 +111,9 @@ var methods = map[string]func(*Server, *request) (any, *failure){
 	"editmessagetext":        (*Server).editMessageText,
 	"editmessagereplymarkup": (*Server).editMessageReplyMarkup,
 	"deletemessage":          (*Server).deleteMessage,
+	"deletemessages":         (*Server).deleteMessages,
+	"sendmessagedraft":       (*Server).sendMessageDraft,
+	"setmysettings":          (*Server).setMySettings,
 	"answercallbackquery":    (*Server).answerCallbackQuery,
 	"createforumtopic":       (*Server).createForumTopic,
 	"editforumtopic":         (*Server).editForumTopic,
@@ -149,6 +155,12 @@ func (s *Server) admit(req *request) *failure {
 		return &failure{status: http.StatusUnauthorized, description: "Unauthorized"}
 	case req.mistake != nil:
 		return req.mistake
+	}
+	if failed := s.checkFeatures(req); failed != nil {
+		return failed
+	}
+	if Feature(strings.ToLower(req.method)) == Drafts && !s.now().Before(s.flood.until[req.chat]) { // they have a budget of their own
+		return nil
 	}
 	return s.flood.admit(req.chat, s.now())
 }

@@ -111,9 +111,9 @@ func TestACardFromSendToDeletion(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	r := start(t)
-	r.expect(r.send(bot.SendMessageParams{Text: "<b>" + strings.Repeat("😀", 2048) + "</b>"}), "")
+	r.expect(r.send(bot.SendMessageParams{Text: "<b>" + strings.Repeat("😀", 4096) + "</b>"}), "")
 	cases := map[string]bot.SendMessageParams{
-		"message is too long":   {Text: strings.Repeat("😀", 2049)},
+		"message is too long":   {Text: strings.Repeat("😀", 4097)},
 		"text is too long":      {Text: `<a href="https://a.example/` + strings.Repeat("x", 32<<10) + `">a</a>`},
 		"message text is empty": {Text: "<b> </b>"},
 		"can't parse entities":  {Text: "List<T>"},

@@ -178,15 +178,32 @@ func (u *User) React(to Message, before, after []Reaction) {
 }
 
 // StartTopic types text outside any topic, which opens one with an implicit name. It returns the message in there.
-func (u *User) StartTopic(text string) Message {
+func (u *User) StartTopic(text string) Message { return u.Say(u.makeTopic("New Chat", true), text) }
+
+// MakeTopic makes a topic with a name of the user's choice, and returns its thread.
+func (u *User) MakeTopic(name string) int { return u.makeTopic(name, false) }
+
+func (u *User) makeTopic(name string, implicit bool) (thread int) {
 	s := u.server
-	var thread int
 	s.change(func() {
-		t := s.addTopic(s.chats[u.ID], u.wire(), "New Chat", true)
+		t := s.addTopic(s.chats[u.ID], u.wire(), name, implicit)
 		s.push("message", t.opening)
 		thread = t.ID
 	})
-	return u.Say(thread, text)
+	return thread
+}
+
+// RenameTopic gives a topic another name.
+func (u *User) RenameTopic(thread int, name string) {
+	s := u.server
+	s.change(func() {
+		c := s.chats[u.ID]
+		c.topic(thread).Name = name
+		s.push("message", wireMessage{
+			ID: c.nextID(), Thread: thread, IsTopic: true, From: u.wire(), Chat: c.wire(), Date: s.now().Unix(),
+			TopicEdited: &wireTopic{Name: name},
+		})
+	})
 }
 
 // DeleteTopic deletes a topic and its messages. No update tells the bot.

@@ -48,6 +48,7 @@ type wireMessage struct {
 	Voice        *wireFile    `json:"voice,omitempty"`
 	Markup       *wireMarkup  `json:"reply_markup,omitempty"`
 	TopicCreated *wireTopic   `json:"forum_topic_created,omitempty"`
+	TopicEdited  *wireTopic   `json:"forum_topic_edited,omitempty"`
 
 	extra string
 }
@@ -125,4 +126,10 @@ type wireReaction struct {
 	Date    int64      `json:"date"`
 	Old     []Reaction `json:"old_reaction"`
 	New     []Reaction `json:"new_reaction"`
+}
+
+type wireStop struct {
+	Chat   wireChat `json:"chat"`
+	Thread int      `json:"message_thread_id,omitempty"`
+	Draft  string   `json:"draft_id"`
 }
