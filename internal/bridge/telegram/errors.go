@@ -33,6 +33,8 @@ const (
 	Conflict
 	// BadToken is a 401.
 	BadToken
+	// Unsupported is the refusal of a newer method or tag by an older server.
+	Unsupported
 )
 
 // Error is a failed call.
@@ -40,6 +42,8 @@ type Error struct {
 	Fault      Fault
 	Text       string
 	RetryAfter time.Duration
+	// unknown is set for a 404. For a method that every server has, that is an outage or a wrong address.
+	unknown bool
 }
 
 func (e *Error) Error() string { return e.Text }
@@ -74,15 +78,27 @@ func (b *Bot) explain(err error) error {
 		failure.Fault = Blocked
 	case errors.Is(err, bot.ErrorConflict):
 		failure.Fault = Conflict
+	case errors.Is(err, bot.ErrorNotFound):
+		failure.unknown = true
 	case !errors.Is(err, bot.ErrorBadRequest):
 	case strings.Contains(failure.Text, "message thread not found"):
 		failure.Fault = TopicGone
 	case strings.Contains(failure.Text, "not a forum"):
 		failure.Fault = NoTopics
+	case strings.Contains(failure.Text, `Unsupported start tag "tg-time"`):
+		failure.Fault = Unsupported
 	default:
 		failure.Fault = Refused
 	}
 	return failure
+}
+
+// ofNewerMethod sorts the error of a method that a server may lack.
+func ofNewerMethod(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok && failure.unknown {
+		failure.Fault = Unsupported
+	}
+	return err
 }
 
 // Advice words a failure for the person at the machine.

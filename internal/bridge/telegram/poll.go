@@ -3,19 +3,13 @@ package telegram
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/go-telegram/bot"
 )
 
 // Omitting this would keep whatever an earlier program asked for.
-const allowedUpdates = `["message","edited_message","callback_query","message_reaction"]`
+const allowedUpdates = `["message","edited_message","callback_query","message_reaction","stopped_message_generation"]`
 
 // Poller fetches updates. The library's own confirms them before they are handled.
 type Poller struct {
@@ -61,35 +55,5 @@ func (b *Bot) getUpdates(ctx context.Context, offset int64) ([]json.RawMessage, 
 	ctx, cancel := context.WithTimeout(ctx, hold+min(hold, maxSlack))
 	defer cancel()
 	form := url.Values{"offset": {strconv.FormatInt(offset, 10)}, "timeout": {strconv.Itoa(int(hold.Seconds()))}, "allowed_updates": {allowedUpdates}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.settings.APIURL+"/bot"+string(b.token)+"/getUpdates", strings.NewReader(form.Encode()))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, err := b.web.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	var answer struct {
-		OK          bool              `json:"ok"`
-		Result      []json.RawMessage `json:"result"`
-		Description string            `json:"description"`
-		Parameters  struct {
-			RetryAfter int `json:"retry_after"`
-		} `json:"parameters"`
-	}
-	switch err := json.NewDecoder(response.Body).Decode(&answer); {
-	case err != nil:
-		return nil, fmt.Errorf("getUpdates was answered with %s, and not by the Bot API: %w", response.Status, err)
-	case answer.OK:
-		return answer.Result, nil
-	case response.StatusCode == http.StatusUnauthorized:
-		return nil, bot.ErrorUnauthorized
-	case response.StatusCode == http.StatusConflict:
-		return nil, fmt.Errorf("%w: %s", bot.ErrorConflict, answer.Description)
-	case response.StatusCode == http.StatusTooManyRequests:
-		return nil, &bot.TooManyRequestsError{Message: answer.Description, RetryAfter: answer.Parameters.RetryAfter}
-	}
-	return nil, errors.New("getUpdates failed: " + answer.Description)
+	return post[[]json.RawMessage](ctx, b, "getUpdates", form)
 }

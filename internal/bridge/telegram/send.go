@@ -3,6 +3,7 @@ package telegram
 import (
 	"bytes"
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/go-telegram/bot"
@@ -118,6 +119,23 @@ func (b *Bot) Delete(ctx context.Context, chat int64, id int) error {
 	return err
 }
 
+// MaxDeletions is how many messages DeleteAll takes.
+const MaxDeletions = 100
+
+// DeleteAll deletes several messages in one call. If it is refused, Delete may still work for each.
+func (b *Bot) DeleteAll(ctx context.Context, chat int64, ids []int) error {
+	_, err := call(ctx, b, callTimeout, b.api.DeleteMessages, &bot.DeleteMessagesParams{ChatID: chat, MessageIDs: ids})
+	return ofNewerMethod(err)
+}
+
+// Draft shows HTML as being written, with a stop button. It lasts for 30 seconds, or until a message is sent.
+func (b *Bot) Draft(ctx context.Context, chat int64, thread int, id int64, html string) error {
+	_, err := call(ctx, b, callTimeout, b.api.SendMessageDraft, &bot.SendMessageDraftParams{
+		ChatID: chat, MessageThreadID: thread, DraftID: strconv.FormatInt(id, 10), Text: html, ParseMode: models.ParseModeHTML, CanStop: true,
+	})
+	return ofNewerMethod(err)
+}
+
 // unless forgives a refusal which means that there was nothing to do.
 func unless(err error, harmless string) error {
 	if FaultOf(err) == Refused && strings.Contains(err.Error(), harmless) {
@@ -129,21 +147,6 @@ func unless(err error, harmless string) error {
 // Acknowledge ends the spinner of a tapped button, with a short text if there is one.
 func (b *Bot) Acknowledge(ctx context.Context, tap, text string) error {
 	_, err := call(ctx, b, callTimeout, b.api.AnswerCallbackQuery, &bot.AnswerCallbackQueryParams{CallbackQueryID: tap, Text: text})
-	return err
-}
-
-// CreateTopic makes a topic, and returns its thread.
-func (b *Bot) CreateTopic(ctx context.Context, chat int64, title string) (int, error) {
-	topic, err := call(ctx, b, callTimeout, b.api.CreateForumTopic, &bot.CreateForumTopicParams{ChatID: chat, Name: title})
-	if err != nil {
-		return 0, err
-	}
-	return topic.MessageThreadID, nil
-}
-
-// NameTopic gives a topic a title.
-func (b *Bot) NameTopic(ctx context.Context, chat int64, thread int, title string) error {
-	_, err := call(ctx, b, callTimeout, b.api.EditForumTopic, &bot.EditForumTopicParams{ChatID: chat, MessageThreadID: thread, Name: title})
 	return err
 }
 

@@ -103,6 +103,9 @@ func apply(ctx context.Context, f *cmdutil.Factory, plan *Plan, services *servic
 		return err
 	}
 
+	if note := plan.EnableTopics(ctx); note != "" {
+		f.Note("%s", note)
+	}
 	if plan.Service {
 		if err := services.Install(ctx); err != nil {
 			return fmt.Errorf("the settings are saved, but `acpbot service install` failed: %w", err)

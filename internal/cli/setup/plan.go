@@ -46,6 +46,8 @@ type Plan struct {
 	paths  config.Paths
 	agents []model.AgentInfo
 	token  config.Token
+	// hasTopics is set if the token's bot is in Threaded Mode already.
+	hasTopics bool
 	// support says how far this machine can confine programs.
 	support func() sandbox.Support
 }
@@ -137,9 +139,20 @@ func (p *Plan) UseToken(ctx context.Context, from io.Reader) error {
 	}
 	bot, err := telegram.Check(ctx, p.before.Telegram, token)
 	if err == nil {
-		p.token, p.Bot = token, bot.Username
+		p.token, p.Bot, p.hasTopics = token, bot.Username, bot.Topics
 	}
 	return err
+}
+
+// EnableTopics turns on Threaded Mode for a bot that lacks it, and returns what to tell the user, if anything.
+func (p *Plan) EnableTopics(ctx context.Context) string {
+	if p.token == "" || p.hasTopics {
+		return ""
+	}
+	if telegram.EnableTopics(ctx, p.before.Telegram, p.token) != nil {
+		return "Telegram did not let acpbot turn on topics. For a topic per session, turn on Threaded Mode in the bot's settings at @BotFather."
+	}
+	return "Turned on the bot's Threaded Mode, so each session gets a topic."
 }
 
 // Save writes the token, and those settings that differ from the ones in force.

@@ -13,8 +13,7 @@ import (
 
 const botFatherSteps = `1. In Telegram, open @BotFather and send /newbot.
 2. Give the bot a name and a username.
-3. In its settings there, turn on Threaded Mode.
-4. Paste the token here, or leave this empty to go on without.`
+3. Paste the token here, or leave this empty to go on without.`
 
 // Wizard fills in a plan by asking on the terminal. Each question starts at the plan's value.
 type Wizard struct {
