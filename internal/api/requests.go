@@ -21,6 +21,8 @@ type CancelRequest struct {
 // SteerRequest changes a session's course.
 type SteerRequest struct {
 	Text string `json:"text"`
+	// Uploads are its attachments. A running turn can take in only text, so with these it is started again.
+	Uploads []model.Upload `json:"uploads,omitempty"`
 }
 
 // EditRequest gives a queued prompt another text.

@@ -8,6 +8,7 @@ import (
 
 	"acpbot/internal/api"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 // Sessions holds the calls about sessions.
@@ -82,9 +83,13 @@ func (s Sessions) EditQueued(ctx context.Context, name string, request api.EditR
 	return callOn(ctx, s.fleet, sessionKind, name, api.EditPrompt, request)
 }
 
-// Steer changes a session's course now.
-func (s Sessions) Steer(ctx context.Context, name, text string) (model.Steered, error) {
-	return callOn(ctx, s.fleet, sessionKind, name, api.SteerSession, api.SteerRequest{Text: text})
+// Steer changes a session's course now. Attachments are paths on this machine.
+func (s Sessions) Steer(ctx context.Context, name, text string, attachments ...string) (model.Steered, error) {
+	uploads, err := workspace.Attachments(nil, attachments)
+	if err != nil {
+		return model.Steered{}, err
+	}
+	return callOn(ctx, s.fleet, sessionKind, name, api.SteerSession, api.SteerRequest{Text: text, Uploads: uploads})
 }
 
 // Set changes a session's model, effort, agent mode, agent or directory.

@@ -58,7 +58,7 @@ func (s *Server) routeQueue() {
 		return queue.Edit(c.name(), request.Turn, request.Text)
 	})
 	handle(s.router, api.SteerSession, func(c call, request api.SteerRequest) (model.Steered, error) {
-		return queue.Steer(c, c.name(), request.Text, c.by())
+		return queue.Steer(c, c.name(), request.Text, c.by(), request.Uploads...)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"acpbot/internal/acp"
+	"acpbot/internal/host/internal/files"
 	"acpbot/internal/host/internal/session/registry"
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
@@ -15,21 +16,31 @@ import (
 const steerWait = 10 * time.Second
 
 // Steer changes a session's course now. Its context and its queue are kept.
-func (q Queue) Steer(ctx context.Context, name, text string, by model.Actor) (model.Steered, error) {
+func (q Queue) Steer(ctx context.Context, name, text string, by model.Actor, uploads ...model.Upload) (model.Steered, error) {
 	s, err := q.m.Registry.Find(name)
 	if err := cmp.Or(err, checkPrompt(model.Prompt{Text: text})); err != nil {
 		return model.Steered{}, err
 	}
-	_, t := q.m.running(s.Name)
-	if t == nil {
-		return q.putFirst(model.Turn{Session: s.Name, By: by, Prompt: model.Prompt{Text: text}})
+	copies, err := files.CopyAttachments(q.m.Registry.AttachmentDir(""), uploads, nil)
+	defer copies.Discard()
+	if err != nil {
+		return model.Steered{}, err
+	}
+	attachments, err := copies.MoveTo(q.m.Registry.AttachmentDir(s.Name))
+	if err != nil {
+		return model.Steered{}, err
 	}
 
-	// An agent that waits for a card takes in nothing until it has the answer.
-	if !t.gate.HasWaiting() && t.inject(ctx, text, by) {
+	_, t := q.m.running(s.Name)
+	if t == nil {
+		return q.putFirst(model.Turn{Session: s.Name, By: by, Prompt: model.Prompt{Text: text, Attachments: attachments}})
+	}
+
+	// A running turn takes in only text, and nothing at all while it waits for a card.
+	if len(attachments) == 0 && !t.gate.HasWaiting() && t.inject(ctx, text, by) {
 		return model.Steered{Injected: true, Turn: t.ID, TurnNumber: t.Number}, nil
 	}
-	return t.restart(text, by)
+	return t.restart(text, by, attachments...)
 }
 
 // putFirst queues a prompt ahead of all others. The queue's limit must not stop a correction, so it has one of its own.
@@ -63,8 +74,8 @@ func (t *turn) inject(ctx context.Context, text string, by model.Actor) bool {
 }
 
 // restart cancels the turn, and carries it on with text as the next prompt.
-func (t *turn) restart(text string, by model.Actor) (model.Steered, error) {
-	steered, err := t.carryOn(text, by)
+func (t *turn) restart(text string, by model.Actor, attachments ...string) (model.Steered, error) {
+	steered, err := t.carryOn(text, by, attachments...)
 	if err == nil && t.prompted.Load() != nil { // a turn whose prompt is not sent yet keeps it: cancelling would lose it
 		t.stop(errSteered)
 	}
@@ -72,8 +83,10 @@ func (t *turn) restart(text string, by model.Actor) (model.Steered, error) {
 }
 
 // carryOn makes text the next prompt, within the same limits as this turn.
-func (t *turn) carryOn(text string, by model.Actor) (model.Steered, error) {
-	return t.r.m.Queue().putFirst(t.followUp(text, by))
+func (t *turn) carryOn(text string, by model.Actor, attachments ...string) (model.Steered, error) {
+	next := t.followUp(text, by)
+	next.Attachments = attachments
+	return t.r.m.Queue().putFirst(next)
 }
 
 func (t *turn) followUp(text string, by model.Actor) model.Turn {
