@@ -90,14 +90,23 @@ func (r *anthropicRequest) answer(w http.ResponseWriter, with reply) {
 		sendJSON(w, message)
 		return
 	}
-	for _, event := range []anthropicEvent{
-		{Type: "message_start", Message: message},
-		{Type: "content_block_start", Block: opening},
-		{Type: "content_block_delta", Delta: delta},
-		{Type: "content_block_stop"},
-		{Type: "message_delta", Delta: anthropicDelta{StopReason: stop}, Usage: message.Usage},
-		{Type: "message_stop"},
-	} {
+
+	events, index := []anthropicEvent{{Type: "message_start", Message: message}}, 0
+	addBlock := func(opening anthropicBlock, delta anthropicDelta) {
+		events = append(events,
+			anthropicEvent{Type: "content_block_start", Index: index, Block: opening},
+			anthropicEvent{Type: "content_block_delta", Index: index, Delta: delta},
+			anthropicEvent{Type: "content_block_stop", Index: index})
+		index++
+	}
+	if with.preamble != "" {
+		addBlock(anthropicBlock{Type: "text", Text: new("")}, anthropicDelta{Type: "text_delta", Text: with.preamble})
+	}
+	addBlock(opening, delta)
+	events = append(events,
+		anthropicEvent{Type: "message_delta", Delta: anthropicDelta{StopReason: stop}, Usage: message.Usage},
+		anthropicEvent{Type: "message_stop"})
+	for _, event := range events {
 		sendEvent(w, event.Type, encode(event))
 	}
 }

@@ -32,6 +32,8 @@ type reply struct {
 	namespace, tool string
 	arguments       json.RawMessage
 	freeform        string
+	// preamble is said before the call.
+	preamble string
 }
 
 var openingTag = regexp.MustCompile(`<([\w-]+)[^>]*>`)

@@ -25,6 +25,15 @@ func Say(text string) Step {
 	return func(toolbox) reply { return reply{text: text} }
 }
 
+// Saying has the model say some words just before a step's tool call. Only the Anthropic API sends them.
+func (s Step) Saying(text string) Step {
+	return func(tools toolbox) reply {
+		call := s(tools)
+		call.preamble = text
+		return call
+	}
+}
+
 // Run runs a shell line.
 func Run(line string) Step {
 	return func(tools toolbox) reply {
