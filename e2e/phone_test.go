@@ -233,6 +233,16 @@ func (p *phone) expectDeleted(m botapi.Message) {
 	})
 }
 
+func (p *phone) expectTopicName(name string) {
+	p.Helper()
+	p.await("the topic to be called "+name, func() bool { return slices.Contains(p.Topics(), botapi.Topic{ID: p.topic, Name: name}) })
+}
+
+// calls is how often the bot has called a method.
+func (p *phone) calls(method string) int {
+	return len(slices.DeleteFunc(p.telegram.Calls(), func(call botapi.Call) bool { return call.Method != method }))
+}
+
 // count is how many of the bot's messages match, deleted ones included.
 func (p *phone) count(pattern string) (n int) {
 	wanted := regexp.MustCompile(pattern)
@@ -257,14 +267,17 @@ func (p *phone) prompts(text string) (n int) {
 func (p *phone) chat() (text string) {
 	for _, m := range p.Messages() {
 		who := map[bool]string{true: "bot", false: "user"}[m.FromBot]
+		if m.FromBot && !m.Silent {
+			who += ", rings"
+		}
 		if m.Deleted {
 			who += ", deleted"
 		}
-		var labels []string
+		var labels string
 		for _, button := range m.Buttons {
-			labels = append(labels, button.Label)
+			labels += " [" + button.Label + "]"
 		}
-		text += fmt.Sprintf("#%d in %d (%s) %.700s %q\n", m.ID, m.Thread, who, cmp.Or(m.Text, m.File.Name), labels)
+		text += fmt.Sprintf("#%d in %d (%s) %.900s%s\n", m.ID, m.Thread, who, cmp.Or(m.Text, m.File.Name), labels)
 	}
 	return text
 }

@@ -91,8 +91,8 @@ func TestAQuestionIsAskedFieldByField(t *testing.T) {
 	p.tap(card, "Type an answer")
 	p.expect("Send your answer")
 	p.ask("Postgres, please", `answers.*Postgres, please`)
-	card = p.ask(`call _x.ai/exit_plan_mode {"planContent":"1. Split the parser"}`, "Split the parser")
-	p.must(!card.Silent, "a plan that is ready rings")
+	card = p.ask(`call _x.ai/exit_plan_mode {"planContent":"# Plan\n1. Split **the** parser"}`, "Plan\n\n1. Split the parser")
+	p.must(!card.Silent && strings.Contains(card.HTML, "<b>the</b>"), "a plan that is ready rings, and is rendered: %+v", card)
 }
 
 func TestAnAnswerMayOvertakeTheReceiptForItsQuestion(t *testing.T) {
@@ -108,7 +108,7 @@ func TestApproveAllLeavesAnAuditLine(t *testing.T) {
 	p.put("job", `call fs/write_text_file {"path":"$W/a.txt","content":"a"}`+"\n"+`call fs/read_text_file {"path":"$W/a.txt"}`+"\n"+
 		commandSteps("echo payload | rev")+`call fs/write_text_file {"path":"/etc/x","content":"a"}`+"\ntext done")
 	reply := p.ask("@job", "done$")
-	audit := p.expect(`(?m)^✔️ Allowed: write .*a.txt.*\n✔️ Allowed: execute echo payload \| rev.*\n🚫 Denied: write (/private)?/etc/x.*$`)
+	audit := p.expect(`(?m)^✔️ Allowed: write a.txt\n▶️ Allowed: execute echo payload \| rev\n🚫 Denied: write (/private)?/etc/x.*$`)
 	p.must(audit.Silent && audit.ID < reply.ID && p.count("daolyap") == 0, "%+v", audit)
 }
 

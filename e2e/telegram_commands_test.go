@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"acpbot/internal/testkit/botapi"
 )
 
@@ -53,7 +55,7 @@ func TestTheMenuIsEditedInPlace(t *testing.T) {
 	p.check(0, "session show fix", "directory .*/w\n")
 	p.press(confirm, "Move there", "works in .*/home")
 	p.ask("/cwd Demo", "works in .*/w")
-	p.must(len(p.Topics()) == 1 && p.Topics()[0].Name == "demo/fix", "the topic was renamed")
+	p.must(len(p.Topics()) == 1 && strings.HasPrefix(p.Topics()[0].Name, "fix: "), "the topic has lost its name")
 }
 
 func TestCommandsNeverReachTheAgentAsText(t *testing.T) {
@@ -74,16 +76,19 @@ func TestCommandsNeverReachTheAgentAsText(t *testing.T) {
 	p.press(p.ask("/mode yolo", "(?s)may act without asking.*approve-edits"), "Choose it", "mode is yolo")
 
 	help := p.ask("/help", "/steer")
-	for name := range strings.FieldsSeq("acp new sessions permissions ping help status cancel steer queue unqueue fresh model effort mode agent cwd diff undo close commands") {
-		p.must(strings.Contains(help.Text, "/"+name+" ") && strings.Contains(fmt.Sprint(p.telegram.Commands()), "{"+name+" "), "/%s is not offered", name)
+	for name := range strings.FieldsSeq("acp new sessions permissions ping help status cancel steer queue unqueue fresh model effort mode agent cwd diff undo close commands " +
+		"history search audit rules show usage rename merge stop clear compact live mute") {
+		p.must(strings.Contains(help.Text, "/"+name+" "), "/%s is not offered", name)
 	}
+	menu := p.telegram.Commands()
+	p.must(len(menu) <= 10 && strings.Contains(fmt.Sprint(menu), "{help "), "the menu is %v", menu)
 }
 
 func TestTheLobbyStartsSessions(t *testing.T) {
 	p := pairedPhone(t, "[agents.other]\ncommand = ['scripted-agent']\n")
 	p.ask("/status", "works in a session(?s:.*)There are no sessions")
 	p.ask("/new dmeo", `did you mean "demo"`)
-	p.ask("/new demo a b", "one name at most")
+	p.ask("/new --worktree", "needs a repo")
 	p.ask("/new demo <b>", `"<b>" cannot be a session's name`)
 	p.ask("/new —cwd Demo dashed —Agent other", "demo/dashed is open")
 	p.ask("/new demo dashed", "already a session named dashed")
@@ -95,11 +100,11 @@ func TestTheLobbyStartsSessions(t *testing.T) {
 
 	// Text outside any topic is kept for the session that it starts, in the topic that Telegram made for it.
 	p.topic = p.StartTopic("text first words").Thread
-	p.tap(p.press(p.expect("No session is open here"), "demo", "Which agent"), "mock")
+	p.tap(p.expect("No session is open here"), "demo")
 	p.expect("^first words")
-	topics := p.Topics()
-	p.must(len(topics) == 4 && strings.HasPrefix(topics[3].Name, "demo/chat-"), "%+v", topics)
-	p.run("session", "rm", strings.TrimPrefix(topics[3].Name, "demo/"))
+	p.expectTopicName("text first words")
+	p.must(len(p.Topics()) == 4, "%+v", p.Topics())
+	p.run("session", "rm", gjson.Get(p.run("session", "list", "--json"), `#(title=="text first words").name`).Str)
 	p.expect("has been removed")
 	p.ask("hello", "No session is open here")
 }

@@ -61,7 +61,7 @@ func TestTheWholeFlow(t *testing.T) {
 			audit := gjson.Get(p.run("audit", "--json"), "#.by").String()
 			p.must(regexp.MustCompile(`^\["telegram:100","cli:\w+"\]$`).MatchString(audit), "audit: %s", audit)
 			if trouble != "killed after each step" { // which may fall between a send and its record
-				p.must(p.count("All done") == 1 && p.count("wants to") == 2 && len(p.Topics()) == 1 && p.Topics()[0].Name == "demo/fix", "something was repeated")
+				p.must(p.count("All done") == 1 && p.count("wants to") == 2 && len(p.Topics()) == 1 && p.Topics()[0].Name == "fix: @job", "something was repeated")
 			}
 		})
 	}
@@ -169,7 +169,7 @@ func TestADeletedTopicIsMadeAgain(t *testing.T) {
 			p.tap(card, "Run")
 			topics := p.Topics()
 			p.expectIn(card.Thread, "the reply")
-			p.must(len(topics) == 2 && topics[1].Name == "demo/fix" && card.Thread == topics[1].ID, "%+v", topics)
+			p.must(len(topics) == 2 && strings.HasPrefix(topics[1].Name, "fix: ") && card.Thread == topics[1].ID, "%+v", topics)
 		})
 	}
 }
@@ -186,7 +186,7 @@ func TestPollingRecoversAndRepeatsNothing(t *testing.T) {
 	p.telegram.Redeliver(sent.Update)
 	p.ask("text again", "^again")
 	p.must(p.prompts("run the tests") == 1, "it ran twice")
-	p.must(strings.Join(p.telegram.AllowedUpdates(), " ") == "message edited_message callback_query message_reaction", "%v", p.telegram.AllowedUpdates())
+	p.must(strings.Join(p.telegram.AllowedUpdates(), " ") == "message edited_message callback_query message_reaction stopped_message_generation", "%v", p.telegram.AllowedUpdates())
 	p.check(0, "pair status", `running, pid \d+; Telegram last answered for @fake_bot`)
 
 	p.telegram.Intercept(func(call botapi.Call) botapi.Fault {

@@ -207,6 +207,7 @@ func TestAPromptCarriesAllThatTheUserSaw(t *testing.T) {
 	p.expect(`> \[file: big.iso\]\nheard: > .*not attached.*\nheard: what is it`)
 	p.Reply(photo, "/queue redraw it")
 	p.expect(`> the chart\nheard: redraw it`)
+	p.must(p.prompts(`"name":"photo.jpg"`) == 3, "/queue lacks the photo that it replies to")
 	p.With(`"quote":{"text":"it fails","position":0},"external_reply":{"origin":{"type":"hidden_user","date":1,"sender_user_name":"Someone"}}`).
 		Say(p.topic, "fix that")
 	p.expect(`> Forwarded from "Someone"\nheard: > it fails\nheard: fix that`)

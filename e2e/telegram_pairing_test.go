@@ -59,6 +59,7 @@ func TestSetupPairsAPhone(t *testing.T) {
 	t.Cleanup(p.telegram.Close)
 	p.User = p.telegram.User(100, "Operator")
 	p.put(configFile, "default_agent = 'demo'\n[telegram]\napi_url = '"+p.telegram.URL+"'\n")
+	p.telegram.SetTopics(false)
 	s := p.startWizard()
 	s.answer("approvals from Telegram", "y")
 	s.answer("/newbot", botapi.Token+"\r")
@@ -73,4 +74,12 @@ func TestSetupPairsAPhone(t *testing.T) {
 	s.expect(`Paired with Operator \(id 100\)`)
 	s.exits(0)
 	p.check(0, "doctor", `ok +telegram topics: on`, `warning +telegram bridge: not running.*\n +fix: .*service install`, `ok +telegram pairing: the operator is Operator`)
+}
+
+func TestSetupSaysWhenItCannotTurnOnTopics(t *testing.T) {
+	t.Parallel()
+	p := newPhone(t, "")
+	p.telegram.SetTopics(false)
+	p.telegram.Lack(botapi.Settings)
+	p.with("ACPBOT_BOT_TOKEN="+botapi.Token).check(0, "setup --telegram --test-turn=false", "turn on Threaded Mode")
 }

@@ -87,7 +87,7 @@ func TestATapThatOvertakesTheReceiptEditsTheQueueInPlace(t *testing.T) {
 
 func TestRepliesOfEveryShape(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.ask("burst 50000", "^00000 00001")
+	p.ask("burst 50000", "49998 49999$")
 	file := p.expect("reply.md$")
 	p.must(len(file.File.Data) == 300_000, "the file has %d bytes", len(file.File.Data))
 	p.ask(`text "Fixed [main.go](/srv/demo/main.go#L8). Now a<b && my_var_name is List<T>."`, `main.go.*Now a<b && my_var_name is List<T>\.`)
@@ -149,7 +149,7 @@ func TestFilesAreSavedSafelyOrRefusedClearly(t *testing.T) {
 	p.expect("cannot carry a file")
 	p.SendVoice(p.topic, botapi.Upload{Data: []byte("OggS")})
 	p.expect("not set up to transcribe")
-	p.SendPhoto(0, botapi.Upload{Data: []byte("x")})
+	p.SendPhoto(0, botapi.Upload{Data: []byte("x"), Caption: "look"})
 	p.expectIn(0, "needs a session")
 }
 

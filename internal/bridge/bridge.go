@@ -189,6 +189,6 @@ func (b *bridge) identify(ctx context.Context) error {
 			tx.ForgetChat()
 			tx.ForgetUpdates()
 		}
-		tx.EditState(func(s *journal.State) { s.Bot, s.Topics = me.ID, me.Topics })
+		tx.EditState(func(s *journal.State) { s.Bot, s.Username, s.Topics = me.ID, me.Username, me.Topics })
 	})
 }

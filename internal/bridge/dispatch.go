@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"acpbot/internal/bridge/chat"
+	"acpbot/internal/bridge/command"
 	"acpbot/internal/bridge/follow"
 	"acpbot/internal/bridge/inbox"
 	"acpbot/internal/bridge/journal"
@@ -60,6 +61,9 @@ func (d *dispatcher) handle(ctx context.Context, u *inbox.Update) error {
 	if u.CallbackQuery != nil {
 		return d.taps.handle(ctx, u)
 	}
+	if u.StoppedMessageGeneration != nil {
+		return d.taps.stopDraft(ctx, u)
+	}
 	d.sender.AwaitReceipt(ctx)
 	switch {
 	case u.MessageReaction != nil:
@@ -95,7 +99,7 @@ func (d *dispatcher) giveCode(ctx context.Context, u *inbox.Update) {
 
 // cancelEarly stops a turn at once if /cancel is stuck behind a download. It still runs in its turn, for what is ahead of it.
 func (d *dispatcher) cancelEarly(ctx context.Context, u *inbox.Update) {
-	if u.CommandName() != "cancel" || u.Message.Text == "" || u.Stale() || u.From.ID != d.hosts.Operator().UserID {
+	if !command.Stops(u.CommandName()) || u.HasFile() || u.Stale() || u.From.ID != d.hosts.Operator().UserID {
 		return
 	}
 	done := make(chan struct{})

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"acpbot/internal/api"
 	"acpbot/internal/bridge/cards"
@@ -30,7 +29,7 @@ type messages struct {
 // onMessage handles one message, or the parts of an album or a long paste.
 func (m *messages) onMessage(ctx context.Context, u *inbox.Update) error {
 	if u.Message.ForumTopicCreated != nil || u.Message.ForumTopicEdited != nil || u.Message.PinnedMessage != nil {
-		return u.Finish(m.journal, nil)
+		return u.Finish(m.journal, func(tx journal.Tx) { noteTopicName(tx, u) })
 	}
 	r := &command.Request{Update: u}
 	var awaited journal.Action
@@ -49,14 +48,13 @@ func (m *messages) onMessage(ctx context.Context, u *inbox.Update) error {
 		return err
 	case u.Stale():
 		return u.Offer(m.journal, journal.Late{Session: r.Session, Answers: awaited})
-	case u.CommandName() != "" && u.Message.Text == "":
+	case u.CommandName() != "" && u.HasFile() && !command.TakesFiles(u.CommandName()):
 		return m.refuse(u, model.Errorf(model.CodeUsage, "A command cannot carry a file, so neither was used.").
 			Fix("Send them one at a time."))
 	}
 
 	if u.Draft == nil {
-		isPrompt := u.IsQuoted() || u.CommandName() == "" && awaited.Command == ""
-		refusal, err := m.drafter.Compose(ctx, u, r.Session != "", isPrompt)
+		refusal, err := m.drafter.Compose(ctx, u, r.Session != "", reachesAgent(u, awaited))
 		if refusal != nil {
 			return m.refuse(u, refusal)
 		}
@@ -70,6 +68,25 @@ func (m *messages) onMessage(ctx context.Context, u *inbox.Update) error {
 	return m.onOwnWords(ctx, r, awaited)
 }
 
+// noteTopicName keeps the name of a topic that the operator has made or renamed, unless their app made it up.
+func noteTopicName(tx journal.Tx, u *inbox.Update) {
+	switch made, edited := u.Message.ForumTopicCreated, u.Message.ForumTopicEdited; {
+	case made != nil && !made.IsNameImplicit:
+		chat.KeepTopicName(tx, u.Thread(), made.Name)
+	case edited != nil && edited.Name != "":
+		chat.KeepTopicName(tx, u.Thread(), edited.Name)
+	}
+}
+
+// reachesAgent reports whether a message's words become a prompt, which then needs the file that they reply to.
+func reachesAgent(u *inbox.Update, awaited journal.Action) bool {
+	if u.CommandName() == "" {
+		return u.IsQuoted() || awaited.Command == "" || awaited.Command == "steer"
+	}
+	name, args := inbox.ParseCommand(inbox.PartOf(u.Target).Text)
+	return command.TakesFiles(name) && args != ""
+}
+
 // onOwnWords takes the operator's own text as a command, the end of a login, an awaited answer, or else a prompt.
 func (m *messages) onOwnWords(ctx context.Context, r *command.Request, awaited journal.Action) (err error) {
 	text := inbox.Words(*r.Draft)
@@ -78,17 +95,26 @@ func (m *messages) onOwnWords(ctx context.Context, r *command.Request, awaited j
 		if err != nil {
 			return m.refuse(r.Update, err)
 		}
-		return m.commands.Perform(ctx, r)
+		return m.perform(ctx, r)
 	}
 	login := command.FinishLogin(ctx, m.fleet, text)
 	if login != nil {
 		return r.Reply(m.journal, *login)
 	}
-	if awaited.Command != "" && len(r.Draft.Files) == 0 {
+	if awaited.Command != "" && (len(r.Draft.Files) == 0 || command.TakesFiles(awaited.Command)) {
 		r.Action, r.Args = awaited, strings.TrimSpace(text)
-		return m.commands.Perform(ctx, r)
+		return m.perform(ctx, r)
 	}
 	return m.prompt(ctx, r)
+}
+
+// perform runs a command that was typed, which may have come with files.
+func (m *messages) perform(ctx context.Context, r *command.Request) error {
+	err := m.commands.Perform(ctx, r)
+	if err == nil && ctx.Err() == nil && len(r.Files()) > 0 {
+		os.RemoveAll(m.drafter.Downloads(r.Update)) // the host has its own copies
+	}
+	return err
 }
 
 // addressee names the session that a message is for, if any. Outside a topic, a reply is for the session that it replies to.
@@ -109,6 +135,9 @@ func addressee(tx journal.Tx, u *inbox.Update) (session string, strayReply bool)
 
 // awaitedAction finds the action that waits for a message's text, if any.
 func awaitedAction(tx journal.Tx, u *inbox.Update, session string) journal.Action {
+	if denial, isReply := cards.RepliedTo(tx, u.Target); isReply {
+		return denial
+	}
 	expected, found := tx.Expected(u.Thread())
 	switch {
 	case found && !expected.Until.IsZero() && u.Arrived.After(expected.Until):
@@ -210,39 +239,4 @@ func (m *messages) onEdit(ctx context.Context, u *inbox.Update) error {
 		return m.refuse(u, err)
 	}
 	return u.Finish(m.journal, func(tx journal.Tx) { tx.PutPrompt(draft) })
-}
-
-// onReaction tells an agent of a reaction to a message of its session's. The update names no topic, so the journal must.
-func (m *messages) onReaction(ctx context.Context, u *inbox.Update) error {
-	var sent journal.Sent
-	var session string
-	err := m.journal.Write(func(tx journal.Tx) {
-		var known bool
-		sent, known = tx.Sent(u.Target.ID)
-		if !known || time.Since(sent.Time) > journal.Memory {
-			return
-		}
-		if topic, followed := tx.Topic(sent.Session); followed && topic.Guest == nil {
-			session = topic.Session
-		} else if sent.Session == "" || sent.Thread != 0 {
-			session = tx.SessionAt(sent.Thread)
-		}
-	})
-	if err != nil {
-		return err
-	}
-
-	if u.Late != nil {
-		session = u.Late.Session
-	}
-	change := inbox.ReactionChange(u.MessageReaction)
-	if session == "" || change == "" {
-		return u.Finish(m.journal, nil)
-	}
-	u.Target.MessageThreadID, u.Target.IsTopicMessage = sent.Thread, sent.Thread != 0
-	if u.Stale() {
-		return u.Offer(m.journal, journal.Late{Session: session})
-	}
-	text := fmt.Sprintf("[telegram_reaction]\n%s\nmessage: %s", change, model.Inert(chat.OneLine(sent.Preview, chat.MaxPreview)))
-	return m.submit(ctx, u, journal.Draft{Session: session, Parts: []journal.Part{{Message: sent.ID, Text: text}}}, nil)
 }

@@ -88,3 +88,16 @@ func (t *taps) handle(ctx context.Context, u *inbox.Update) error {
 	acknowledge(r.Toast)
 	return err
 }
+
+// stopDraft handles the stop button of a draft, whose id is its turn's.
+func (t *taps) stopDraft(ctx context.Context, u *inbox.Update) error {
+	session, err := journal.Read(t.journal, func(tx journal.Tx) string { return tx.SessionAt(u.Thread()) })
+	if err != nil {
+		return err
+	}
+	turn := int64(u.StoppedMessageGeneration.DraftID)
+	if session == "" || turn <= 0 {
+		return u.Finish(t.journal, nil)
+	}
+	return t.commands.Perform(ctx, &command.Request{Update: u, Action: journal.Action{Command: "stop-turn", Session: session, Turn: turn}})
+}

@@ -24,7 +24,7 @@ func TestATapThatWaitedLongDoesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	journaltest.Edit(t, j, func(tx journal.Tx) {
-		out, _ := tx.Next(time.Now(), false)
+		out, _ := journaltest.Next(tx, time.Now())
 		if _, live := tx.Button(token); !live || !strings.Contains(out.Text, "11 minutes old") {
 			t.Errorf("the button's life is %v, and the answer %q", live, out.Text)
 		}

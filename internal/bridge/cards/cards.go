@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
+
+	"github.com/go-telegram/bot/models"
 
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
@@ -22,6 +25,24 @@ func WholeRef(id string) string { return "whole " + id }
 // AskRef names a request for text about a card.
 func AskRef(id string) string { return "asking " + id }
 
+// HintRef names what is said of a card to someone who tried to answer it in a way that does not work.
+func HintRef(id string) string { return "hint " + id }
+
+// Behind names the approval that a message is the card of, or belongs to.
+func Behind(sent journal.Sent) (id string, found bool) {
+	for _, ref := range refs("") {
+		if id, found := strings.CutPrefix(sent.Ref, ref); found && !strings.Contains(id, " ") {
+			return id, true
+		}
+	}
+	return "", false
+}
+
+func refs(id string) []string { return []string{Ref(id), WholeRef(id), AskRef(id), HintRef(id)} }
+
+// deskWait is how long a card stays silent that was raised before the user's eyes.
+const deskWait = time.Minute
+
 // address is where a card goes, and what is said of it. A step has no place but its run's.
 func address(approval model.Approval) journal.Address {
 	return journal.Address{Session: cmp.Or(approval.Workflow, approval.Session)}
@@ -30,7 +51,11 @@ func address(approval model.Approval) journal.Address {
 // Track opens and closes cards, for every session. It returns the card that the event closed, if any.
 func Track(tx journal.Tx, event model.Event) *journal.Card {
 	if event.Type == model.EventApproval {
-		Show(tx, *event.Approval)
+		var rings time.Time
+		if event.AtDesk {
+			rings = event.Time.Add(deskWait)
+		}
+		show(tx, journal.Card{Approval: *event.Approval}, rings)
 	}
 	if event.Type != model.EventDecision || event.Decision.Approval == "" {
 		return nil
@@ -51,37 +76,58 @@ func Track(tx journal.Tx, event model.Event) *journal.Card {
 	case row.Decision == model.Deny:
 		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("🚫 %s was %s", chat.Code(row.Subject()), chat.Prose(view.Outcome(*row))))
 	default:
-		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("✔️ %s was %s", chat.Code(row.Subject()), chat.Prose(view.Outcome(*row))))
+		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("👍 %s was %s", chat.Code(row.Subject()), chat.Prose(view.Outcome(*row))))
 	}
 	return &card
 }
 
 // Show queues an approval's card, unless it has one.
 func Show(tx journal.Tx, approval model.Approval) {
-	if _, open := tx.Card(approval.ID); open || !tx.State().Operator.Paired {
+	show(tx, journal.Card{Approval: approval}, time.Time{})
+}
+
+// ShowAgain puts a card where its session now is, with the answers that it has so far.
+func ShowAgain(tx journal.Tx, card journal.Card) {
+	Close(tx, card.ID)
+	show(tx, card, time.Time{})
+}
+
+// show queues a card, which is silent if it is not yet to ring. Only a new message can ring, so a copy then takes its place.
+func show(tx journal.Tx, card journal.Card, rings time.Time) {
+	if _, open := tx.Card(card.ID); open || !tx.State().Operator.Paired {
 		return
 	}
-	card, to := journal.Card{Approval: approval}, address(approval)
-	shown := view.CardOf(approval)
+	to, shown := address(card.Approval), new(view.Commands).CardShown(card.Approval)
 	message, shortened := cardScreen(shown, FormOf(card))
 	card.Shortened = shortened
 	tx.PutCard(card)
+	chat.SendLines(tx, to.Session, journal.RankCard) // they tell what led up to it
 
 	if shortened { // first, so that it is there before anything can be approved
-		name := approval.ID + ".txt"
+		name := card.ID + ".txt"
 		if shown.Diff != "" {
-			name = approval.ID + ".diff"
+			name = card.ID + ".diff"
 		}
 		chat.Post(tx, to, chat.Screen{File: chat.Document(name, wholeCard(shown)), Ref: WholeRef(card.ID), Rank: journal.RankCard})
 	}
-	chat.Post(tx, to, message)
+	out := message.Outgoing(tx, to)
+	if time.Now().Before(rings) {
+		chat.Enqueue(tx.Silently(), out)
+		out.Due, out.Supersedes = rings, true
+	}
+	chat.Enqueue(tx, out)
+	offerTogether(tx, to)
 }
 
 // Close withdraws a card and all that belongs to it.
 func Close(tx journal.Tx, id string) {
+	card, open := tx.Card(id)
 	tx.RemoveCard(id)
-	for _, ref := range []string{Ref(id), WholeRef(id), AskRef(id)} {
+	for _, ref := range refs(id) {
 		tx.Withdraw(ref)
+	}
+	if open {
+		offerTogether(tx, address(card.Approval))
 	}
 }
 
@@ -99,17 +145,20 @@ func cardScreen(card view.Card, form *view.Form) (_ chat.Screen, shortened bool)
 		return s.With(answer(card.Yes, "approve", "", telegram.Success), answer("No", "deny", "", telegram.Danger)), shortened
 	}
 	s = s.With(answer(card.Yes, "approve", "", telegram.Success), answer("Deny", "deny", "", telegram.Danger))
+	var wider []chat.Button
 	for _, reach := range card.Reaches {
-		s = s.With(answer(fmt.Sprintf("Always in this %s: %s", reach, ruleNames(card.Rules)), "approve", string(reach), ""))
-	}
-	if card.Wider != "" {
-		row := make([]chat.Button, len(card.Reaches))
-		for i, reach := range card.Reaches {
-			row[i] = answer(fmt.Sprintf("Wider, in this %s", reach), "approve", string(reach), "")
-			row[i].Action.Wider = true
+		if reach == model.ReachTurn {
+			s = s.With(answer("For this turn: "+ruleNames(card.Rules), "approve", string(reach), ""))
+			continue
 		}
-		s = s.With(row...)
+		s = s.With(answer(fmt.Sprintf("Always in this %s: %s", reach, ruleNames(card.Rules)), "approve", string(reach), ""))
+		if card.Wider != "" {
+			b := answer(fmt.Sprintf("Wider, in this %s", reach), "approve", string(reach), "")
+			b.Action.Wider = true
+			wider = append(wider, b)
+		}
 	}
+	s = s.With(wider...)
 	return s.With(answer("Deny with a reason", "reason", "", "")), shortened
 }
 
@@ -125,6 +174,17 @@ func ruleNames(rules []model.Rule) string {
 	return strings.Join(names, ", ")
 }
 
+// RepliedTo finds the card that a message replies to, and so denies. A question takes a reply as its answer instead.
+func RepliedTo(tx journal.Tx, m *models.Message) (journal.Action, bool) {
+	if m.ReplyToMessage == nil {
+		return journal.Action{}, false
+	}
+	sent, _ := tx.Sent(m.ReplyToMessage.ID)
+	id, _ := Behind(sent)
+	card, open := tx.Card(id)
+	return journal.Action{Command: "reply-to-card", Approval: id}, open && FormOf(card) == nil
+}
+
 // Redraw stores a form's progress, and edits its card to match.
 func Redraw(tx journal.Tx, card journal.Card) {
 	if _, open := tx.Card(card.ID); !open {
@@ -132,6 +192,7 @@ func Redraw(tx journal.Tx, card journal.Card) {
 	}
 	tx.PutCard(card)
 	tx.Withdraw(AskRef(card.ID))
+	tx.DropSuperseding(Ref(card.ID)) // the user has seen it
 	message, _ := cardScreen(view.CardOf(card.Approval), FormOf(card))
 	out := message.Outgoing(tx, address(card.Approval))
 	shown, _ := tx.Showing(message.Ref)

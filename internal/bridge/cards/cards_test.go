@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf16"
 
 	"pgregory.net/rapid"
 
@@ -39,14 +38,15 @@ func TestEveryCardFitsAndIsWholeOrSaysSo(t *testing.T) {
 		a := model.Approval{ID: "k3m9xa", Agent: text(), Reason: text(), Remember: []model.Rule{{Kind: model.KindExecute, Pattern: text()}}, Action: model.Action{
 			Kind: model.KindExecute, Title: text(), Tool: text(), Command: text(), Diff: text(), Detail: text(), Cwd: text(), Env: list(), Paths: list(), Notes: list(),
 		}}
+		a.Explanation = text()
 		a.Wider = []model.Rule{{Kind: model.KindWrite, Pattern: text()}}
 		if rapid.Bool().Draw(t, "question") {
 			a.Question = &model.Question{URL: text(), Fields: []model.Field{{Prompt: text(), Options: []model.Option{{Label: text(), Description: text()}}}}}
 		}
 		html, shortened := cardText(view.CardOf(a), FormOf(journal.Card{Approval: a}))
 		shown, err := botapi.ParseHTML(html)
-		if size := len(utf16.Encode([]rune(shown))); err != nil || size > chat.MaxText || len(html) > 32<<10 {
-			t.Fatalf("%d units, %d bytes, %v:\n%s", size, len(html), err, html)
+		if size := chat.Size(shown); err != nil || size > chat.MaxText || len(html) > 32<<10 {
+			t.Fatalf("%d characters, %d bytes, %v:\n%s", size, len(html), err, html)
 		}
 		if shortened {
 			if !strings.Contains(shown, "Shortened") {
@@ -93,7 +93,7 @@ func TestTheAttachedFileHoldsAllThatIsApproved(t *testing.T) {
 
 	journaltest.Edit(t, journaltest.Open(t), func(tx journal.Tx) {
 		Show(tx, a)
-		first, _ := tx.Next(time.Now(), false)
+		first, _ := journaltest.Next(tx, time.Now())
 		if first.File == nil {
 			t.Errorf("no file goes before the card: %s", first.Text)
 			return

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/model"
 	"acpbot/internal/view"
+	"acpbot/internal/view/markdown"
 )
 
 // clipper shortens the parts of a card, and remembers whether it had to.
@@ -17,11 +18,12 @@ type clipper struct{ shortened bool }
 
 // clip keeps both ends, since a command can be padded to push its point out of either.
 func (c *clipper) clip(text string, limit int) string {
-	if len(text) <= limit {
+	if chat.Size(text) <= limit {
 		return text
 	}
 	c.shortened = true
-	return model.Head(text, limit*2/3) + "\n⋮\n" + model.Tail(text, limit/3)
+	runes := []rune(text)
+	return string(runes[:limit*2/3]) + "…\n⋮\n…" + string(runes[len(runes)-limit/3:])
 }
 
 func (c *clipper) exact(label, text string, limit int) string {
@@ -31,7 +33,7 @@ func (c *clipper) exact(label, text string, limit int) string {
 	return label + " <code>" + chat.Prose(c.clip(view.Exact(text), limit)) + "</code>"
 }
 
-// factLimits gives more bytes than usual to the facts that tend to be long.
+// factLimits gives more room than usual to the facts that tend to be long.
 var factLimits = map[string]int{"path": 500, "open": 600}
 
 func (c *clipper) fact(fact view.Fact) string {
@@ -43,57 +45,103 @@ func (c *clipper) fact(fact view.Fact) string {
 	return strings.TrimSpace(text + " " + chat.Prose(fact.Aside))
 }
 
-// cardText fits a card into one message.
-// Sizes are counted in bytes, of which a character has at least as many as Telegram counts.
+const shortenedNotice = "✂️ <b>Shortened.</b> The whole is in the attached file."
+
+// cardText fits a card into one message. What will happen comes first, and the agent's own words get the room that is left.
 func cardText(card view.Card, form *view.Form) (_ string, shortened bool) {
-	const notice = "✂️ <b>Shortened.</b> The whole is in the attached file."
+	const slack, maxExplanation, minExplanation = 50, 600, 80
 	var c clipper
 	head := fmt.Sprintf("❓ <b>%s %s</b>", chat.Brief(card.Agent, 64), card.Wish)
 	head = chat.Lines(head, chat.Prose(c.clip(card.Title, 300)), c.exact("Tool:", card.Tool, 150))
+	facts, terms := c.facts(card, form), c.terms(card, form)
 
+	room := chat.MaxText - slack - chat.Size(chat.Unformat(shortenedNotice+head+facts+terms))
+	body := c.body(card, room)
+	room -= chat.Size(chat.Unformat(body))
+	if c.shortened {
+		body = chat.Lines(body, shortenedNotice)
+	}
+
+	var explanation string
+	if said := strings.TrimSpace(view.Prose(card.Explanation)); said != "" && room >= minExplanation {
+		if runes, most := []rune(said), min(room, maxExplanation); len(runes) > most {
+			said = "…" + string(runes[len(runes)-most:])
+		}
+		explanation = chat.Collapsed("💬 " + said)
+	}
+	return chat.Lines(head, body, facts, explanation, terms), c.shortened
+}
+
+// body is a card's command, diff or plan. What one of them does not need of the room, the others get.
+func (c *clipper) body(card view.Card, room int) (html string) {
+	if card.IsPlan && card.Command+card.Diff == "" {
+		return c.plan(card.Detail, room)
+	}
+	type block struct{ language, text string }
+	blocks := []block{{"sh", view.Exact(card.Command)}, {"diff", view.Exact(card.Diff)}, {"", view.Exact(card.Detail)}}
+	blocks = slices.DeleteFunc(blocks, func(b block) bool { return b.text == "" })
+	for i, b := range blocks {
+		var reserved int
+		for _, later := range blocks[i+1:] {
+			reserved += min(chat.Size(later.text), room/(len(blocks)-i))
+		}
+		text := c.clip(b.text, max(0, room-reserved))
+		html, room = chat.Lines(html, chat.Pre(b.language, text)), max(0, room-chat.Size(text))
+	}
+	return html
+}
+
+// plan lays out a plan's Markdown, or as much of its start as fits.
+func (c *clipper) plan(text string, room int) string {
+	const longest = 8 * chat.MaxText // in bytes
+	parts := markdown.Parse(model.Head(text, longest)).Telegram(room)
+	c.shortened = c.shortened || len(parts) > 1 || len(text) > longest
+	if len(parts) == 0 {
+		return ""
+	}
+	return "\n" + parts[0].HTML + "\n"
+}
+
+// facts are what else there is to know of the action itself.
+func (c *clipper) facts(card view.Card, form *view.Form) (html string) {
+	if len(card.Warnings) > 0 {
+		html = "⚠️ <b>" + chat.Prose(c.clip(chat.JoinLines(card.Warnings), 400)) + "</b>"
+	}
 	var facts string
 	for _, fact := range card.Facts {
 		facts = chat.Lines(facts, c.fact(fact))
 	}
 	if form != nil {
-		facts = chat.Lines(facts, fieldText(form, &c))
+		facts = chat.Lines(facts, fieldText(form, c))
 	}
-	if len(card.Warnings) > 0 {
-		facts = chat.Lines(facts, "⚠️ "+chat.Prose(c.clip(chat.JoinLines(card.Warnings), 400)))
-	}
-	if card.Reason != "" {
-		facts = chat.Lines(facts, "Why: "+chat.Sentence(chat.OneLine(card.Reason, 250)))
-	}
-	if card.Remember != "" {
-		facts = chat.Lines(facts, "Always would allow "+chat.Sentence(c.clip(view.Line(card.Remember), 400)))
-	}
-	if card.Wider != "" {
-		facts = chat.Lines(facts, "Wider would allow "+chat.Sentence(c.clip(view.Line(card.Wider), 400)))
-	}
-	facts = chat.Lines(facts, cardFooter(card))
-
-	type block struct{ language, text string }
-	bodies := []block{{"sh", card.Command}, {"diff", card.Diff}, {"", card.Detail}}
-	bodies = slices.DeleteFunc(bodies, func(body block) bool { return body.text == "" })
-	room := chat.MaxText - len(notice) - len(chat.Unformat(head+facts)) - 50
-	for _, body := range bodies {
-		head = chat.Lines(head, chat.Pre(body.language, c.clip(view.Exact(body.text), room/len(bodies))))
-	}
-	if c.shortened {
-		head = chat.Lines(head, notice)
-	}
-	return chat.Lines(head, facts), c.shortened
+	return chat.Lines(html, facts)
 }
 
-func cardFooter(card view.Card) string {
-	if card.Expires.IsZero() {
-		return "<i>" + chat.Brief(card.ID, 80) + "</i>"
+// terms say why acpbot asks, and what each answer would do.
+func (c *clipper) terms(card view.Card, form *view.Form) (html string) {
+	if card.Reason != "" {
+		html = "Why: " + chat.Sentence(chat.OneLine(card.Reason, 250))
 	}
-	layout := "15:04 MST"
-	if time.Until(card.Expires) > 12*time.Hour {
-		layout = "Jan 2, " + layout
+	if card.Remember != "" {
+		html = chat.Lines(html, "Always would allow "+c.rules(card.Remember))
 	}
-	return fmt.Sprintf("<i>%s · denied if not answered by %s</i>", chat.Brief(card.ID, 80), card.Expires.Local().Format(layout))
+	if card.Wider != "" {
+		html = chat.Lines(html, "Wider would allow "+c.rules(card.Wider))
+	}
+
+	footer := chat.Brief(card.ID, 80)
+	if !card.Expires.IsZero() {
+		footer += " · denied if not answered by " + chat.Time(card.Expires)
+	}
+	if form == nil && !card.YesOrNo {
+		footer += " · a reply denies it"
+	}
+	return chat.Lines(html, "<i>"+footer+"</i>")
+}
+
+func (c *clipper) rules(text string) string {
+	const most = chat.MaxSentence/utf8.UTFMax - 5 // so that Sentence cuts nothing unnoticed
+	return chat.Sentence(c.clip(view.Line(text), most))
 }
 
 // wholeCard is a card's attachment. Each line before the command or diff has a label, so none can pass for a part of it.
@@ -118,6 +166,7 @@ func wholeCard(card view.Card) string {
 		add("option", optionLines(field)...)
 	}
 	add("note", card.Warnings...)
+	add("says", card.Explanation)
 	add("why", card.Reason)
 	add("remember", card.Remember)
 	add("wider", card.Wider)

@@ -2,13 +2,16 @@ package chat
 
 import (
 	"cmp"
+	"fmt"
 	"html"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"acpbot/internal/model"
 	"acpbot/internal/view"
@@ -70,9 +73,31 @@ var tag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^>
 // Unformat turns HTML that was made here back into text.
 func Unformat(text string) string { return html.UnescapeString(tag().ReplaceAllString(text, "")) }
 
+// Size measures text as Telegram does: in code points, whatever their script.
+func Size(text string) int { return utf8.RuneCountInString(text) }
+
+// Time shows a moment in the reader's time zone. An older app or server shows it in this machine's, which it names.
+func Time(moment time.Time) string {
+	layout, format := "15:04 MST", "t"
+	if time.Until(moment).Abs() > 12*time.Hour {
+		layout, format = "Jan 2, "+layout, "dt"
+	}
+	return fmt.Sprintf(`<tg-time unix="%d" format="%s">%s</tg-time>`, moment.Unix(), format, moment.Local().Format(layout))
+}
+
+var timeTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?tg-time[^>]*>`) })
+
+// WithoutLocalTimes is for a server that does not know the tag which Time writes.
+func WithoutLocalTimes(text string) string { return timeTag().ReplaceAllString(text, "") }
+
 // Lines joins those that are not empty.
 func Lines(all ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(all), func(line string) bool { return line == "" }), "\n")
+}
+
+// Paragraphs is Lines with a blank line between them.
+func Paragraphs(all ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(all), func(text string) bool { return text == "" }), "\n\n")
 }
 
 // JoinLines puts each item on a line, which none can break out of.

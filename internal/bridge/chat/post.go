@@ -7,7 +7,6 @@ import (
 	"acpbot/internal/bridge/journal"
 	"acpbot/internal/bridge/telegram"
 	"acpbot/internal/model"
-	"acpbot/internal/view/markdown"
 )
 
 // Post queues a screen as a new message.
@@ -18,9 +17,8 @@ func Enqueue(tx journal.Tx, out journal.Outgoing) {
 	if !tx.State().Operator.Paired {
 		return
 	}
-	if batch, open := tx.OpenBatch(out.To.Session); open && out.Rank == journal.RankChat {
-		batch.Batch, batch.Due = false, time.Time{}
-		tx.PutOutgoing(batch)
+	if out.Rank == journal.RankChat && out.Title == "" {
+		SendLines(tx, out.To.Session, journal.RankChat)
 	}
 	if topic, _ := tx.Topic(out.To.Session); topic.Guest != nil {
 		out.To.Visiting = topic.Guest.Of
@@ -28,38 +26,35 @@ func Enqueue(tx journal.Tx, out journal.Outgoing) {
 	tx.Post(out)
 }
 
+// SendLines ends the wait of the lines that a session has been collecting, and gives them a rank.
+func SendLines(tx journal.Tx, session string, rank journal.Rank) {
+	if batch, open := tx.OpenBatch(session); open {
+		batch.Batch, batch.Due, batch.Rank = false, time.Time{}, rank
+		tx.PutOutgoing(batch)
+	}
+}
+
 // AppendSilentLine adds a line to a silent message, which waits a moment for more.
 func AppendSilentLine(tx journal.Tx, session, line string) {
-	const wait, maxLines = 2 * time.Second, 20
+	CollectLine(tx, session, line, 2*time.Second)
+}
+
+// CollectLine is AppendSilentLine for a line that may wait so long.
+func CollectLine(tx journal.Tx, session, line string, wait time.Duration) {
+	const maxLines = 20
+	due := time.Now().Add(wait)
 	batch, open := tx.OpenBatch(session)
-	if open && !batch.Plain && len(batch.Text)+len(line) < MaxText && strings.Count(batch.Text, "\n") < maxLines {
+	if open && !batch.Plain && Size(Unformat(batch.Text+line)) < MaxText && strings.Count(batch.Text, "\n") < maxLines {
 		batch.Text += "\n" + line
+		if due.Before(batch.Due) {
+			batch.Due = due
+		}
 		tx.PutOutgoing(batch)
 		return
 	}
 	Enqueue(tx, journal.Outgoing{
-		To: journal.Address{Session: session}, Message: telegram.Message{Text: line, Silent: true},
-		Batch: true, Due: time.Now().Add(wait),
+		To: journal.Address{Session: session}, Message: telegram.Message{Text: line, Silent: true}, Batch: true, Due: due,
 	})
-}
-
-// PostMarkdown sends what an agent wrote, and reports false if there was nothing to see. Only its first part may ring.
-func PostMarkdown(tx journal.Tx, to journal.Address, text string, notify bool) bool {
-	const maxReplyParts = 4                     // a longer reply is sent as a file
-	const longest = 4 * maxReplyParts * MaxText // in bytes, which no script needs more of
-	parts := markdown.Parse(model.Head(text, longest)).Telegram(MaxText)
-	asFile := len(parts) > maxReplyParts || len(text) > longest
-	if asFile {
-		parts = parts[:min(1, len(parts))]
-	}
-	for i, part := range parts {
-		message := telegram.Message{Text: part.HTML, Silent: !notify || i > 0}
-		Enqueue(tx, journal.Outgoing{To: to, Unformatted: part.Text, Message: message})
-	}
-	if asFile {
-		Post(tx, to, Screen{HTML: "That is only the start. Here is the whole reply.", File: Document("reply.md", text)})
-	}
-	return len(parts) > 0 || asFile
 }
 
 // AddLateText collects what an agent says between turns, which becomes a message of its own once it pauses.
@@ -81,7 +76,7 @@ func AddLateText(tx journal.Tx, event model.Event) {
 // FinishLateText queues what AddLateText has collected.
 func FinishLateText(tx journal.Tx, late journal.Outgoing) {
 	tx.Take(late.ID)
-	PostMarkdown(tx, late.To, late.Text, true)
+	PostMarkdown(tx, late.To, late.Text, !late.Silent)
 }
 
 // PostSpeech queues Markdown to be spoken. That is slow, so it is done aside from the sender.

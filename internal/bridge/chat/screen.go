@@ -85,5 +85,7 @@ func (s Screen) Outgoing(tx journal.Tx, to journal.Address) journal.Outgoing {
 var hints = map[model.Reason]string{
 	model.ReasonInTurn:         "Wait for it to end, or stop it with /cancel.",
 	model.ReasonQueueFull:      "Wait for some to run, or make room with /unqueue.",
+	model.ReasonNoWorktree:     "Its changes are in its directory already. `/new REPO --worktree` starts a session that has one.",
+	model.ReasonNoBaseBranch:   "Name one: `/merge BRANCH`.",
 	model.ReasonNoneRestorable: "`acpbot session undo` can revert an earlier turn, at the machine.",
 }

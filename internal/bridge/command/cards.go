@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"acpbot/internal/bridge/cards"
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
+	"acpbot/internal/client"
 	"acpbot/internal/model"
 	"acpbot/internal/view"
 )
@@ -31,6 +34,60 @@ func approveCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 
 func denyCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	return r.answer(ctx, model.Answer{Reason: r.Args}, "Denied")
+}
+
+// replyToCardCommand denies a card with a reply as the reason. Files that came with that follow as a prompt.
+func replyToCardCommand(ctx context.Context, r *Request) (chat.Screen, error) {
+	var card journal.Card
+	if err := r.env.Journal.Write(func(tx journal.Tx) { card, _ = tx.Card(r.Approval) }); err != nil {
+		return chat.Screen{}, err
+	}
+	if view.CardOf(card.Approval).YesOrNo && strings.EqualFold(strings.Trim(r.Args, ".!"), "yes") {
+		r.Args = ""
+		return approveCommand(ctx, r)
+	}
+
+	tooLate, err := denyCommand(ctx, r)
+	if err != nil {
+		return chat.Screen{}, err
+	}
+	if len(r.Files()) > 0 && card.Session != "" {
+		_, err = r.env.Fleet.Sessions().Submit(ctx, r.Submission(card.Session, r.WithQuote(r.Args), r.Files()...))
+	}
+	if tooLate.HTML != "" {
+		return chat.Say("%s Your reply was not taken as a reason.", tooLate.HTML), err
+	}
+	return chat.Say("🚫 Denied, with your reply as the reason: %s", chat.Code(cards.Subject(card.Action))), err
+}
+
+// approveTogetherCommand approves the cards that an offer lists, once each has reached the chat.
+func approveTogetherCommand(ctx context.Context, r *Request) (chat.Screen, error) {
+	unseen, err := journal.Read(r.env.Journal, func(tx journal.Tx) bool {
+		return slices.ContainsFunc(r.Approvals, func(id string) bool {
+			_, open := tx.Card(id)
+			_, shown := tx.Showing(cards.Ref(id))
+			return open && !shown
+		})
+	})
+	if unseen {
+		err = model.Errorf(model.CodeConflict, "Not all of those cards have reached you, so they still wait.").Fix("Tap again once they have.")
+	}
+	if err != nil {
+		return chat.Screen{}, err
+	}
+
+	var refusals []string
+	for i, id := range r.Approvals {
+		_, err := r.env.Fleet.Approvals().Answer(ctx, id, model.Answer{Allow: true})
+		if ctx.Err() != nil || client.LostHost(err) {
+			return chat.Screen{}, err
+		}
+		if err != nil {
+			refusals = append(refusals, fmt.Sprintf("⚠️ Number %d was not approved by this tap: %s", i+1, chat.Brief(err.Error(), 250)))
+		}
+	}
+	r.Toast, r.obsolete = fmt.Sprint("Approved ", len(r.Approvals)-len(refusals)), true
+	return chat.Screen{HTML: chat.Lines(refusals...)}, nil
 }
 
 func reasonCommand(_ context.Context, r *Request) (chat.Screen, error) {

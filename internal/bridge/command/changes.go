@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -24,21 +25,31 @@ func (r *Request) showChanges(changes model.Changes) string {
 		return "No recorded file changed." + caveat
 	}
 
-	diff, heading := view.Exact(changes.Diff), view.Counted(len(changes.Paths), "file")+" changed"
+	heading := view.Counted(len(changes.Paths), "file") + " changed"
 	if changes.Truncated {
 		heading += " (the diff is cut short)"
 	}
-	if len(diff)+len(caveat) <= chat.MaxText-700 {
-		return heading + ":\n" + chat.Pre("diff", diff) + caveat
-	}
-	r.Then = func(tx journal.Tx) {
-		chat.Post(tx, r.Address(), chat.Screen{File: chat.Document(chat.SafeName(r.Session)+".diff", diff)})
+	if diff, fits := r.showDiff(changes.Diff, heading+caveat); fits {
+		return heading + ":\n" + diff + caveat
 	}
 	return heading + ", as the file above shows:\n" + chat.Pre("", model.Head(chat.JoinLines(changes.Paths), maxPaths)) + caveat
 }
 
+// showDiff returns a diff if it fits in a message beside some other HTML. If not, it has it sent first, as a file.
+func (r *Request) showDiff(diff, beside string) (html string, fits bool) {
+	const slack = 200
+	diff = view.Exact(diff)
+	if chat.Size(diff)+chat.Size(chat.Unformat(beside)) <= chat.MaxText-slack {
+		return chat.Pre("diff", diff), true
+	}
+	r.Then = func(tx journal.Tx) {
+		chat.Post(tx, r.Address(), chat.Screen{File: chat.Document(chat.SafeName(r.Session)+".diff", diff)})
+	}
+	return "", false
+}
+
 func diffCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	var turn int64
+	turn := r.Turn
 	if strings.EqualFold(r.Args, "last") {
 		turn = model.LastChange
 	} else if r.Args != "" {
@@ -51,13 +62,13 @@ func diffCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	return chat.Say("%s", r.showChanges(changes)), nil
 }
 
-// undoCommand shows the last change, and reverts it on a tap that names that very change.
+// undoCommand shows a turn's change or else the last, and reverts it on a tap that names that very change.
 func undoCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if id, err := strconv.ParseInt(r.Args, 10, 64); err == nil && r.Confirmed {
 		changes, err := r.env.Fleet.Sessions().Undo(ctx, r.Session, api.UndoRequest{ID: id, Force: true})
 		return chat.Say("Reverted %s. /undo again brings that back.", view.Counted(changes.Restorable(), "file")), err
 	}
-	changes, err := r.env.Fleet.Sessions().Diff(ctx, r.Session, model.LastChange)
+	changes, err := r.env.Fleet.Sessions().Diff(ctx, r.Session, cmp.Or(r.Turn, model.LastChange))
 	if changes.Empty() {
 		return chat.Say("There is no change to undo."), err
 	}

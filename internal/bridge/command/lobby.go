@@ -37,18 +37,28 @@ func sessionsCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if err != nil {
 		return chat.Screen{}, err
 	}
+	links := map[string]string{}
+	err = r.env.Journal.Write(func(tx journal.Tx) {
+		for _, s := range snapshot.Sessions {
+			links[s.Name] = chat.TopicLink(tx, s.Name, chat.Bold(chat.Title(s)))
+		}
+	})
+	if err != nil {
+		return chat.Screen{}, err
+	}
+
 	var live, closed list
 	for _, s := range slices.Backward(snapshot.Sessions) {
 		if s.Workflow != "" { // /workflows has those
 			continue
 		}
-		about := fmt.Sprintf("%s · %s\n%s", chat.Bold(chat.Title(s)), s.State, chat.Summary(s))
-		open, closeIt := r.link("▶ "+s.Name, "open", ""), r.link("Close", "close", "")
-		open.Action.Session, closeIt.Action.Session = s.Name, s.Name
+		about := chat.Lines(fmt.Sprintf("%s · %s", links[s.Name], s.State), chat.Summary(s), chat.Brief(s.Title, 80))
+		open, closeIt, remove := r.link("▶ "+s.Name, "open", ""), r.link("Close", "close", ""), r.link("Remove", "remove-session", "")
+		open.Action.Session, closeIt.Action.Session, remove.Action.Session = s.Name, s.Name, s.Name
 		if s.State != model.StateClosed {
 			live.add(about, open, closeIt)
 		} else if !s.OneShot {
-			closed.add(about, open)
+			closed.add(about, open, remove)
 		}
 	}
 	if len(live)+len(closed) == 0 {

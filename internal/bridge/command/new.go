@@ -3,23 +3,13 @@ package command
 import (
 	"context"
 	"fmt"
-	"io"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/spf13/pflag"
 
 	"acpbot/internal/api"
 	"acpbot/internal/bridge/chat"
-	"acpbot/internal/bridge/journal"
-	"acpbot/internal/client"
-	"acpbot/internal/config"
+	"acpbot/internal/bridge/inbox"
 	"acpbot/internal/model"
-	"acpbot/internal/view"
 )
-
-const newUsage = "Use `/new REPO NAME`, and if you like `--agent A`, `--model M`, `--worktree` or `--sandbox`."
 
 // newCommand makes a session. What was not typed is chosen with buttons, each of which carries the choices so far.
 func newCommand(ctx context.Context, r *Request) (chat.Screen, error) {
@@ -28,8 +18,7 @@ func newCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 		return chat.Screen{}, err
 	}
 	if r.Args != "" {
-		r.New, err = parseNew(r.Args, repos)
-		if err != nil {
+		if err := r.readNew(repos); err != nil {
 			return chat.Screen{}, err
 		}
 	}
@@ -38,7 +27,7 @@ func newCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 		return r.pickRepo(repos), nil
 	case r.New.Cwd != "" && !r.Confirmed:
 		return r.confirmation(notARepo(r.New.Cwd), "Start there", ""), nil
-	case r.New.Agent == "" && r.CallbackQuery != nil && !r.Confirmed:
+	case r.New.Agent == "" && r.CallbackQuery != nil && !r.Confirmed && r.Prompt == "": // a prompt starts after one tap
 		if picker, err := r.pickAgent(ctx, r.New.SessionSpec, r.withNew); err != nil || len(picker.Buttons) > 1 {
 			return picker, err
 		}
@@ -46,6 +35,7 @@ func newCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 
 	name, err := r.create(ctx, *r.New)
 	if err != nil {
+		r.Aside = r.Prompt != "" // the buttons stay, and the prompt with them
 		return chat.Screen{}, err
 	}
 	opened, err := r.open(ctx, name)
@@ -55,81 +45,24 @@ func newCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	return opened, err
 }
 
+// readNew takes in what was typed after /new.
+func (r *Request) readNew(repos []model.Repo) error {
+	wanted, prompt, err := parseNew(r.Args, repos)
+	if err != nil {
+		return err
+	}
+	if name, _ := inbox.ParseCommand(prompt); name != "" {
+		return errCommandAsText
+	}
+	r.New = wanted
+	if prompt != "" {
+		r.Prompt = chat.Paragraphs(r.Prompt, r.WithQuote(prompt))
+	}
+	return nil
+}
+
 func notARepo(path string) string {
 	return chat.Code(path) + " is not one of your repos. An agent there can read all that is under it without asking."
-}
-
-// parseNew reads /new's arguments as a phone's keyboard leaves them.
-func parseNew(args string, repos []model.Repo) (*model.NewSession, error) {
-	var wanted model.NewSession
-	var place string
-	flags := pflag.NewFlagSet("new", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SetNormalizeFunc(lowerCaseFlag)
-	flags.StringVarP(&wanted.Agent, "agent", "a", "", "")
-	flags.StringVar(&wanted.Model, "model", "", "")
-	flags.StringVar(&place, "cwd", "", "")
-	flags.StringVar(&place, "repo", "", "")
-	flags.BoolVar(&wanted.Worktree, "worktree", false, "")
-	flags.BoolVar(&wanted.Sandbox, "sandbox", false, "")
-	if err := flags.Parse(splitWords(args)); err != nil {
-		return nil, model.Errorf(model.CodeUsage, "%v", err).Fix(newUsage)
-	}
-	rest := flags.Args()
-	if place == "" && len(rest) > 0 {
-		place, rest = rest[0], rest[1:]
-	}
-	if place == "" || len(rest) > 1 {
-		return nil, model.Errorf(model.CodeUsage, "That needs a repo, and one name at most.").Fix(newUsage)
-	}
-	wanted.Name = strings.Join(rest, "")
-	_, host := model.SplitHost(wanted.Name)
-	repo, path, err := findPlace(place, host, repos)
-	wanted.Repo, wanted.Cwd = repo.Name, path
-	return &wanted, err
-}
-
-func lowerCaseFlag(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-	return pflag.NormalizedName(strings.ToLower(name))
-}
-
-// splitWords splits at spaces outside quotes. Phones curl quotes, and turn two hyphens into a dash.
-func splitWords(text string) (words []string) {
-	for i, piece := range strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(text), `"`) {
-		if i%2 == 1 {
-			words = append(words, piece)
-			continue
-		}
-		for word := range strings.FieldsSeq(piece) {
-			if rest := strings.TrimLeft(word, "—–"); rest != word {
-				word = "--" + rest
-			}
-			words = append(words, word)
-		}
-	}
-	return words
-}
-
-// findPlace reads a repo's name, or a path on a host. It returns one of the two.
-func findPlace(typed, host string, repos []model.Repo) (repo model.Repo, path string, err error) {
-	path = filepath.Clean(typed)
-	if host == "" {
-		path = filepath.Clean(config.ExpandHome(typed))
-	}
-	if i := slices.IndexFunc(repos, func(r model.Repo) bool {
-		return strings.EqualFold(r.Name, typed) || strings.EqualFold(r.Host, host) && r.Path == path
-	}); i >= 0 {
-		return repos[i], "", nil
-	}
-	if filepath.IsAbs(config.ExpandHome(path)) {
-		return repo, path, nil
-	}
-	names := make([]string, len(repos))
-	for i, repo := range repos {
-		names[i] = repo.Name
-	}
-	unknown := model.Errorf(model.CodeNotFound, "There is no repo named %q: %s", model.Head(typed, 100), model.Suggest(typed, names))
-	return repo, "", unknown.Fix("A path must start with / or ~.")
 }
 
 // withNew makes a button that carries a session on, with an agent chosen.
@@ -150,9 +83,12 @@ func (r *Request) pickRepo(repos []model.Repo) chat.Screen {
 	}
 	var items list
 	for _, repo := range repos {
-		b := r.link(model.Qualify(repo.Name, repo.Host), "new", "")
-		b.Action.New, b.Action.Prompt = &model.NewSession{SessionSpec: model.SessionSpec{Repo: repo.Name}}, r.Prompt
-		items.add("", b)
+		choice := func(label string, worktree bool) chat.Button {
+			b := r.link(label, "new", "")
+			b.Action.New, b.Action.Prompt = &model.NewSession{SessionSpec: model.SessionSpec{Repo: repo.Name, Worktree: worktree}}, r.Prompt
+			return b
+		}
+		items.add("", choice(model.Qualify(repo.Name, repo.Host), false), choice("in a worktree", true))
 	}
 	other := r.link("Another path…", "other-path", "new")
 	other.Action.Prompt = r.Prompt
@@ -182,7 +118,7 @@ func (r *Request) pickAgent(
 // create makes a session, or finds the one that an interrupted try at the same update made.
 func (r *Request) create(ctx context.Context, wanted model.NewSession) (string, error) {
 	if wanted.Name == "" {
-		wanted.Name = fmt.Sprint("chat-", r.Received.ID)
+		wanted.Name = fmt.Sprint(chat.GeneratedName, r.Received.ID)
 	}
 	host, err := r.env.Fleet.Place(ctx, &wanted.SessionSpec)
 	if err != nil {
@@ -205,46 +141,4 @@ func (r *Request) create(ctx context.Context, wanted model.NewSession) (string, 
 		return made.Name, err
 	}
 	return old.Name, err
-}
-
-// resume brings a session's agent up, unless it is at work already.
-func resume(ctx context.Context, fleet *client.Fleet, name string) error {
-	_, err := fleet.Sessions().Resume(ctx, name, api.ResumeRequest{})
-	if !model.HasReason(err, model.ReasonInTurn) {
-		return err
-	}
-	return nil
-}
-
-// openCommand brings a session's agent back, and the session into the chat.
-func openCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	if err := resume(ctx, r.env.Fleet, r.Session); err != nil {
-		return chat.Screen{}, err
-	}
-	return r.open(ctx, r.Session)
-}
-
-// open has the chat follow a session, from its present state on.
-func (r *Request) open(ctx context.Context, name string) (chat.Screen, error) {
-	journal.LogFailure(r.env.Identify(ctx)) // topics may have been switched on since
-	detail, here, err := r.env.Hosts.Open(ctx, name, r.Thread())
-	if err != nil {
-		return chat.Screen{}, err
-	}
-	r.Then = func(tx journal.Tx) {
-		intro := chat.Say("%s\n%s\nIn %s, under %s.\nWrite here to prompt it; /acp opens the menu.",
-			chat.Bold(chat.Title(detail.Session)), chat.Summary(detail.Session), chat.Code(detail.Cwd),
-			chat.Prose(view.Permissions(detail.Session)))
-		if !tx.State().Topics {
-			intro.HTML += "\n\n" + chat.EnableTopics
-		}
-		chat.Post(tx, journal.Address{Session: detail.Name}, intro)
-	}
-	switch {
-	case !here:
-		return chat.Say("%s is open, in its own topic.", chat.Bold(chat.Title(detail.Session))), nil
-	case r.CallbackQuery != nil:
-		return chat.Say("%s is open.", chat.Bold(chat.Title(detail.Session))), nil
-	}
-	return chat.Screen{}, nil
 }

@@ -60,7 +60,7 @@ func (r *Request) link(label, command, args string) chat.Button {
 // confirmation asks before the request's command is run with args.
 func (r *Request) confirmation(html, yes, args string) chat.Screen {
 	confirm := r.repeat(yes, args)
-	confirm.Action.Confirmed, confirm.Action.New, confirm.Action.Prompt = true, r.New, r.Prompt
+	confirm.Action.Confirmed, confirm.Action.New, confirm.Action.Prompt, confirm.Action.Work = true, r.New, r.Prompt, r.Work
 	return chat.Screen{HTML: html}.With(confirm, r.link("Cancel", "never-mind", ""))
 }
 
@@ -124,7 +124,7 @@ func (env *Runner) Perform(ctx context.Context, r *Request) error {
 			return
 		}
 		out := shown.Outgoing(tx, r.Address())
-		if r.Tapped != nil && r.Tapped.Ref == "" && shown.File == nil {
+		if r.Tapped != nil && r.Tapped.Ref == "" && !r.Aside && shown.File == nil {
 			out.Edit, out.Rank = r.Tapped.ID, journal.RankCard // someone is watching it
 			tx.SpendButtons(r.CallbackQuery.Data)              // or a double tap would do it twice
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,12 +21,11 @@ var errCommandAsText = model.Errorf(model.CodeUsage, "A command cannot be sent a
 	Fix("/commands has the agent's own.")
 
 func statusCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	const maxSteps = 15
 	d, err := r.env.Fleet.Sessions().Get(ctx, r.Session)
 	if err != nil {
 		return chat.Screen{}, err
 	}
-	text := []string{chat.Bold(chat.Title(d.Session)) + " · " + string(d.State), chat.Summary(d.Session), "In " + chat.Code(d.Cwd)}
+	text := []string{chat.Bold(chat.Title(d.Session)) + " · " + string(d.State), chat.Summary(d.Session), chat.Brief(d.Title, 200), "In " + chat.Code(d.Cwd)}
 	for _, fact := range [][2]string{
 		{"Permissions", string(d.Permissions)}, {"Confinement", view.SandboxOf(d.Permissions, d.Confinement).Sentence},
 		{"Effort", d.Effort}, {"Agent's mode", d.AgentMode}, {"Branch", d.Branch}, {"Cost", view.Cost(d.Usage)},
@@ -39,10 +37,7 @@ func statusCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if d.Waiting+d.Queued > 0 {
 		text = append(text, fmt.Sprintf("%s waiting, %s queued", view.Counted(d.Waiting, "approval"), view.Counted(d.Queued, "prompt")))
 	}
-	marks := map[string]string{"completed": "☑", "in_progress": "▶", "pending": "☐"}
-	for _, step := range d.Plan[:min(len(d.Plan), maxSteps)] {
-		text = append(text, marks[step.Status]+" "+chat.Brief(step.Content, 120))
-	}
+	text = append(text, chat.Plan(d.Plan))
 	return chat.Say("%s", chat.Lines(text...)), nil
 }
 
@@ -66,6 +61,25 @@ func cancelCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	return chat.Say("Nothing is running now."), err
 }
 
+// stopTurnCommand is a live turn's Stop button. It ends that one turn, and leaves the queue.
+func stopTurnCommand(ctx context.Context, r *Request) (chat.Screen, error) {
+	result, err := r.env.Fleet.Sessions().Cancel(ctx, r.Session, r.Turn)
+	r.Toast = cmp.Or(stopped(result), "That turn is over.")
+	if model.HasCode(err, model.CodeNotFound) {
+		err = nil
+	}
+	return chat.Screen{}, err
+}
+
+// removeSessionCommand deletes a session's transcript, once the operator has said yes.
+func removeSessionCommand(ctx context.Context, r *Request) (chat.Screen, error) {
+	if !r.Confirmed {
+		return r.confirmation("Remove "+chat.Bold(r.Session)+"? Its transcript is deleted for good.", "Remove it", ""), nil
+	}
+	closed, err := r.env.Fleet.Sessions().Remove(ctx, r.Session)
+	return chat.Say("%s", chat.Lines(stopped(closed.Cancellation), "Removed "+chat.Bold(r.Session)+".", chat.Sentence(closed.Kept))), err
+}
+
 func freshCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	closed, err := r.env.Fleet.Sessions().Fresh(ctx, r.Session)
 	const forgotten = "The agent has forgotten this conversation. Its files stay as they are."
@@ -79,14 +93,14 @@ func closeCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 }
 
 func steerCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	if r.Args == "" {
+	if r.Args == "" && len(r.Files()) == 0 {
 		return r.askFor("Your next message steers the agent at once.", r.repeat("", "").Action)
 	}
 	if name, _ := inbox.ParseCommand(r.Args); name != "" {
 		return chat.Screen{}, errCommandAsText
 	}
 	r.Menu = false
-	steered, err := r.env.Fleet.Sessions().Steer(ctx, r.Session, r.WithQuote(r.Args))
+	steered, err := r.env.Fleet.Sessions().Steer(ctx, r.Session, r.WithQuote(r.Args), r.Files()...)
 	if steered.Injected {
 		return chat.Say("↪️ The running turn has it."), err
 	}
@@ -97,8 +111,8 @@ func queueCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if name, _ := inbox.ParseCommand(r.Args); name != "" {
 		return chat.Screen{}, errCommandAsText
 	}
-	if r.Args != "" {
-		_, err := r.env.Fleet.Sessions().Submit(ctx, r.Submission(r.Session, r.WithQuote(r.Args)))
+	if r.Args != "" || len(r.Files()) > 0 {
+		_, err := r.env.Fleet.Sessions().Submit(ctx, r.Submission(r.Session, r.WithQuote(r.Args), r.Files()...))
 		return chat.Screen{}, err
 	}
 	d, err := r.env.Fleet.Sessions().Get(ctx, r.Session)
@@ -149,34 +163,6 @@ func unqueueCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	}
 	result, err := r.env.Fleet.Sessions().Unqueue(ctx, r.Session, turn)
 	return chat.Say("Dropped %s.", view.Counted(result.Dropped, "queued prompt")), err
-}
-
-// agentCommandsCommand is the only way by which text that starts with a command reaches an agent.
-func agentCommandsCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	d, err := r.env.Fleet.Sessions().Get(ctx, r.Session)
-	if len(d.Commands) == 0 {
-		return chat.Say("The agent has told of no commands of its own."), err
-	}
-	if r.Args != "" {
-		typed := strings.TrimPrefix(r.Args, "/")
-		name, _, _ := strings.Cut(strings.ReplaceAll(typed, "\n", " "), " ")
-		i := slices.IndexFunc(d.Commands, func(c model.SlashCommand) bool { return strings.EqualFold(c.Name, name) })
-		if i < 0 {
-			return chat.Screen{}, model.Errorf(model.CodeNotFound, "The agent has no command %q.", model.Head(name, 64)).
-				Fix("/commands lists them.")
-		}
-		text := "/" + d.Commands[i].Name + typed[len(name):]
-		_, err := r.env.Fleet.Sessions().Submit(ctx, r.Submission(r.Session, text))
-		return chat.Say("Sent %s to the agent.", chat.Code(text)), err
-	}
-
-	var items list
-	for _, c := range d.Commands {
-		items.add(chat.Bold(c.Name)+" · "+chat.Brief(c.Description, 120), r.repeat(c.Name, c.Name))
-	}
-	s := items.page("", "\n", r.Action)
-	s.HTML += "\n\nTap one to run it, or send <code>/commands NAME ARGS</code>."
-	return s, nil
 }
 
 func speakCommand(_ context.Context, r *Request) (chat.Screen, error) {

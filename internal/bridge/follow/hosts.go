@@ -4,7 +4,6 @@ package follow
 import (
 	"cmp"
 	"context"
-	"io"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -13,7 +12,6 @@ import (
 	"acpbot/internal/api"
 	"acpbot/internal/bridge/journal"
 	"acpbot/internal/bridge/narrate"
-	"acpbot/internal/bridge/telegram"
 	"acpbot/internal/bridge/wake"
 	"acpbot/internal/client"
 	"acpbot/internal/config"
@@ -165,28 +163,4 @@ func (h *Hosts) onEvent(ctx context.Context, event model.Event, caughtUp func())
 			return ctx.Err()
 		}
 	}
-}
-
-// fetch reads what an event refers to, and the chat is to be sent.
-func (h *Hosts) fetch(ctx context.Context, event model.Event) ([]byte, error) {
-	if event.Workflow != nil && event.Workflow.State == model.WorkflowDone {
-		return h.fetchResult(ctx, event.Session)
-	}
-	return h.fetchFile(ctx, event)
-}
-
-// fetchFile reads the host's copy of a file that an agent sent, if the event is of one and there is someone to send it to.
-func (h *Hosts) fetchFile(ctx context.Context, event model.Event) ([]byte, error) {
-	if event.Sent == nil || event.Sent.File == "" || !h.Operator().Paired {
-		return nil, nil
-	}
-	file, err := h.fleet.WithoutAutostart(errNoHost).Sessions().SentFile(ctx, event.Session, event.Sent.File)
-	if err != nil && ctx.Err() == nil && !model.HasCode(err, model.CodeNoHost) { // asking again would not help
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, telegram.MaxUpload+1))
 }

@@ -18,7 +18,10 @@ func TestUnsentLimit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := &Hosts{journal: j, config: cfg}
+		b, err := New(nil, cfg, j)
+		if err != nil {
+			t.Fatal(err)
+		}
 		notice := func(seq int64) error {
 			return b.onEvent(t.Context(), model.Event{Seq: seq, Type: model.EventNotice, Text: "one\ntwo"}, func() {})
 		}

@@ -65,14 +65,15 @@ func replySoFar(ctx context.Context, fleet *client.Fleet, detail model.SessionDe
 func adopt(tx journal.Tx, detail model.SessionDetail, pieces []model.Event, thread int) (here bool) {
 	topic, followed := tx.Topic(detail.Name)
 	if !followed || topic.Guest != nil {
-		topic = journal.Topic{Session: detail.Name, Title: chat.Title(detail.Session), Since: detail.Seq}
+		topic = journal.Topic{Session: detail.Name, Title: chat.TopicName(detail.Session), Since: detail.Seq}
 		for _, turn := range detail.Queue {
 			topic.Queued = append(topic.Queued, turn.ID)
 		}
 		if detail.Running != nil {
-			topic.Turn = &journal.Turn{Began: detail.Running.Time}
+			topic.Turn = &journal.Turn{ID: detail.Running.Turn, Began: detail.Running.Time}
 		}
 		tx.TakeReply(topic.Session)
+		tx.PutUnfollowed(journal.Unfollowed{Session: topic.Session})
 		for _, piece := range pieces {
 			narrate.AddToReply(tx, topic, piece)
 		}
@@ -81,7 +82,8 @@ func adopt(tx journal.Tx, detail model.SessionDetail, pieces []model.Event, thre
 	// Writing outside any topic can make Telegram start one, which is then as good as a new one.
 	if _, taken := tx.TopicAt(thread); !taken && thread != 0 && topic.Thread == 0 {
 		topic.Thread = thread
-		chat.Enqueue(tx, journal.Outgoing{To: journal.Address{Thread: thread}, Title: topic.Title})
+		topic.Title, topic.Named = tx.TopicName(thread)
+		chat.RenameTopic(tx, &topic, chat.TopicName(detail.Session))
 	}
 	tx.PutTopic(topic)
 	tx.EditState(func(s *journal.State) { s.Current = topic.Session })

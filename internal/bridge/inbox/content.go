@@ -2,14 +2,12 @@ package inbox
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/go-telegram/bot/models"
-	"github.com/tidwall/gjson"
 
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
@@ -92,10 +90,6 @@ func nameOf(name, username string) string {
 
 // textOf is a message's text or caption.
 func textOf(m *models.Message) string {
-	if m.RichMessage != nil && m.Text == "" {
-		encoded, _ := json.Marshal(m.RichMessage) // it was decoded from JSON
-		return strings.TrimSpace(richText(gjson.ParseBytes(encoded), ""))
-	}
 	return cmp.Or(withLinks(m.Text, m.Entities), withLinks(m.Caption, m.CaptionEntities))
 }
 
@@ -110,36 +104,6 @@ func withLinks(text string, entities []models.MessageEntity) string {
 		}
 	}
 	return out.String() + string(utf16.Decode(units[done:]))
-}
-
-// richText reads the words and links out of a rich message. Its dozens of kinds of node keep them under the same few keys.
-func richText(node gjson.Result, key string) string {
-	if node.Type == gjson.String {
-		switch key {
-		case "text", "caption", "credit", "summary", "expression", "alternative_text":
-			return node.Str
-		case "label":
-			return node.Str + " "
-		case "url":
-			return " (" + node.Str + ")"
-		}
-	}
-	if node.Type != gjson.JSON {
-		return ""
-	}
-	var parts []string
-	node.ForEach(func(name, child gjson.Result) bool {
-		parts = append(parts, richText(child, cmp.Or(name.Str, key)))
-		return true
-	})
-	switch {
-	case !node.IsArray():
-	case key == "cells" && !node.Get("0").IsArray():
-		return strings.Join(parts, " | ")
-	case key == "blocks", key == "items", key == "cells", key == "buttons":
-		return chat.Lines(parts...)
-	}
-	return strings.Join(parts, "")
 }
 
 // objectOf describes what a message holds that is neither text nor a file.

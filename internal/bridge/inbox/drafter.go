@@ -66,22 +66,23 @@ func (d *Drafter) Downloads(u *Update) string {
 // isPrompt is false for a command or an answer.
 func (d *Drafter) Compose(ctx context.Context, u *Update, hasSession, isPrompt bool) (refusal, err error) {
 	draft, heard := &journal.Draft{}, ""
-	for i, piece := range u.Parts() {
+	for _, piece := range u.Parts() {
 		part := PartOf(piece.Target)
-		file, attached := fileOf(piece.Target)
+		files := richFiles(piece.Target)
+		if file, attached := fileOf(piece.Target); attached {
+			files = []incoming{file}
+		}
 		var err error
 		switch {
 		case piece.Target.Voice != nil:
 			var spoken string
-			spoken, err = d.transcribe(ctx, u, file, i)
+			spoken, err = d.transcribe(ctx, u, files[0])
 			part.Text, heard = chat.Lines(part.Text, spoken), chat.Lines(heard, spoken)
-		case attached && !hasSession:
+		case len(files) > 0 && !hasSession:
 			err = model.Errorf(model.CodeUsage, "A file needs a session to go to.").
 				Fix("Start one with /new or open one with /sessions, and send it there.")
-		case attached:
-			var path string
-			path, err = d.download(ctx, u, file, i)
-			draft.Files = append(draft.Files, path)
+		case len(files) > 0:
+			err = d.attach(ctx, u, draft, files)
 		case part.Text == "":
 			err = model.Errorf(model.CodeUsage, "That kind of message cannot be passed on.").
 				Fix("Send text, a photo, a file or a voice message.")
@@ -131,10 +132,9 @@ func worthRetrying(ctx context.Context, u *Update, err error) bool {
 // addRepliedFile gives a draft the file that it replies to: the words of a voice message if they can be had, or else the file.
 // Without keep it is not attached. One that cannot be had costs the prompt only that.
 func (d *Drafter) addRepliedFile(ctx context.Context, u *Update, draft *journal.Draft, replied *models.Message, keep bool) error {
-	number := len(u.Parts())
 	file, _ := fileOf(replied)
 	if replied.Voice != nil {
-		if spoken, err := d.transcribe(ctx, u, file, number); err == nil {
+		if spoken, err := d.transcribe(ctx, u, file); err == nil {
 			draft.Quote = chat.Lines(draft.Quote, spoken)
 			return nil
 		}
@@ -142,19 +142,28 @@ func (d *Drafter) addRepliedFile(ctx context.Context, u *Update, draft *journal.
 	if !keep {
 		return nil
 	}
-	path, err := d.download(ctx, u, file, number)
-	switch {
+	switch err := d.attach(ctx, u, draft, []incoming{file}); {
 	case worthRetrying(ctx, u, err):
 		return err
 	case err != nil:
 		draft.Quote = chat.Lines(draft.Quote, "(Telegram did not hand over this file, so it is not attached.)")
-	default:
+	}
+	return nil
+}
+
+// attach downloads files for a draft. Each gets a folder of its own, since their names may be the same.
+func (d *Drafter) attach(ctx context.Context, u *Update, draft *journal.Draft, files []incoming) error {
+	for _, file := range files {
+		path, err := d.download(ctx, u, file, strconv.Itoa(len(draft.Files)))
+		if err != nil {
+			return err
+		}
 		draft.Files = append(draft.Files, path)
 	}
 	return nil
 }
 
-func (d *Drafter) download(ctx context.Context, u *Update, file incoming, number int) (string, error) {
+func (d *Drafter) download(ctx context.Context, u *Update, file incoming, folder string) (string, error) {
 	name := chat.SafeName(file.name)
 	tooBig := model.Errorf(model.CodeUsage,
 		"%s is larger than %d MiB, the most that Telegram gives a bot, so nothing was sent to the agent.",
@@ -163,7 +172,7 @@ func (d *Drafter) download(ctx context.Context, u *Update, file incoming, number
 	if file.size > telegram.MaxDownload {
 		return "", tooBig
 	}
-	path := filepath.Join(d.Downloads(u), strconv.Itoa(number), name)
+	path := filepath.Join(d.Downloads(u), folder, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
@@ -182,10 +191,11 @@ func (d *Drafter) download(ctx context.Context, u *Update, file incoming, number
 	return "", model.Errorf(model.CodeFailed, "Telegram would not hand over %s: %v", name, err).Fix("Send it again.")
 }
 
-func (d *Drafter) transcribe(ctx context.Context, u *Update, file incoming, number int) (string, error) {
+func (d *Drafter) transcribe(ctx context.Context, u *Update, file incoming) (string, error) {
+	const folder = "voice"
 	defer os.Remove(d.Downloads(u)) // unless it holds other files of the prompt
-	defer os.RemoveAll(filepath.Join(d.Downloads(u), strconv.Itoa(number)))
-	path, err := d.download(ctx, u, file, number)
+	defer os.RemoveAll(filepath.Join(d.Downloads(u), folder))
+	path, err := d.download(ctx, u, file, folder)
 	if err != nil {
 		return "", err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -18,6 +19,8 @@ import (
 const (
 	// partGap is how long the next part of an album or a long paste is waited for.
 	partGap = time.Second
+	// captionGap is how long the words that go with a photo are waited for, if it came with none.
+	captionGap = 10 * time.Second
 	// splitLength is how long a text must be for Telegram to have split it from the next.
 	splitLength = 3000
 	maxParts    = 100
@@ -47,6 +50,8 @@ func (u *Update) lane(operator model.Pairing) string {
 		return "taps on " + strconv.Itoa(u.Target.ID)
 	case u.MessageReaction != nil:
 		return "reactions"
+	case u.StoppedMessageGeneration != nil:
+		return "stops"
 	}
 	return "thread " + strconv.Itoa(u.Thread())
 }
@@ -127,12 +132,13 @@ func sayWaiting(tx journal.Tx, u *Update, err error) {
 // first returns the first update with its further parts, and the time until which more may come.
 func (l *Lanes) first(waiting []journal.Received) (first *Update, complete time.Time) {
 	var last *Update
+	var hasWords bool
 	for _, received := range waiting {
 		u := Decode(received)
 		switch {
 		case first == nil:
 			first = u
-		case u.continues(last, l.IsCommand):
+		case u.continues(last, l.IsCommand) || u.goesWithPhoto(last, hasWords):
 			first.more = append(first.more, u)
 		default:
 			return first, time.Time{}
@@ -140,14 +146,42 @@ func (l *Lanes) first(waiting []journal.Received) (first *Update, complete time.
 		if !u.mayContinue() {
 			return first, time.Time{}
 		}
-		last, complete = u, u.Arrived.Add(partGap)
+		hasWords = hasWords || textOf(u.Message) != ""
+		last, complete = u, u.Arrived.Add(u.gapAfter(hasWords))
 	}
 	return first, complete
 }
 
 func (u *Update) mayContinue() bool {
 	return u.Message != nil && u.Draft == nil && !u.Begun &&
-		(u.Message.MediaGroupID != "" || u.Message.ForwardOrigin != nil || utf8.RuneCountInString(u.Message.Text) >= splitLength)
+		(u.Message.MediaGroupID != "" || u.Message.ForwardOrigin != nil || u.isOwnPhoto() || utf8.RuneCountInString(u.Message.Text) >= splitLength)
+}
+
+// isOwnPhoto reports whether the operator has sent an image, as a photo or as a file.
+func (u *Update) isOwnPhoto() bool {
+	m := u.Message
+	return m != nil && !u.IsQuoted() && (len(m.Photo) > 0 || m.Document != nil && strings.HasPrefix(m.Document.MimeType, "image/"))
+}
+
+// gapAfter is how long after this part another may come.
+func (u *Update) gapAfter(hasWords bool) time.Duration {
+	if u.isOwnPhoto() && !hasWords {
+		return captionGap
+	}
+	return partGap
+}
+
+// goesWithPhoto reports whether a message has the words for the photo just before it, or is one more photo that awaits them.
+func (u *Update) goesWithPhoto(last *Update, hasWords bool) bool {
+	m := u.Message
+	if m == nil || !last.isOwnPhoto() || u.From.ID != last.From.ID || u.IsQuoted() || u.CommandName() != "" || u.RepliedTo() != nil {
+		return false
+	}
+	soon := time.Duration(m.Date-last.Message.Date)*time.Second <= last.gapAfter(hasWords)
+	if u.HasFile() {
+		return soon && !hasWords && (u.isOwnPhoto() || m.Voice != nil)
+	}
+	return soon && textOf(m) != ""
 }
 
 // continues keeps the operator's own words and those from elsewhere apart, so that neither passes for the other.
@@ -160,7 +194,7 @@ func (u *Update) continues(last *Update, isCommand func(string) bool) bool {
 	switch {
 	case u.Message.ForwardOrigin != nil && together:
 		return true
-	case u.Message.MediaGroupID != last.Message.MediaGroupID:
+	case u.Message.MediaGroupID != last.Message.MediaGroupID, last.isOwnPhoto() && u.Message.MediaGroupID == "":
 		return false
 	}
 	return u.Message.MediaGroupID != "" || u.Message.Text != "" && !isCommand(u.CommandName()) && together

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"strings"
 
 	"acpbot/internal/bridge/chat"
@@ -33,9 +34,13 @@ func PromptText(draft journal.Draft) string {
 		from = part.From
 	}
 	if strings.TrimSpace(text) == "" {
-		text = "(" + view.Counted(len(draft.Files), "file") + " attached)"
+		text = onlyFiles(draft)
 	}
 	return inReply(draft.Quote, text)
+}
+
+func onlyFiles(draft journal.Draft) string {
+	return "(" + view.Counted(len(draft.Files), "file") + " attached)"
 }
 
 func inReply(quote, text string) string {
@@ -54,5 +59,5 @@ func (u *Update) WithQuote(text string) string {
 	if u.Draft == nil {
 		return text
 	}
-	return inReply(u.Draft.Quote, text)
+	return inReply(u.Draft.Quote, cmp.Or(text, onlyFiles(*u.Draft)))
 }

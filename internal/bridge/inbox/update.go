@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/go-telegram/bot/models"
+	"github.com/tidwall/gjson"
 
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
@@ -38,11 +39,17 @@ func Decode(received journal.Received) *Update {
 	switch {
 	case u.Message != nil:
 		u.Target, u.From = u.Message, u.Message.From
+		spellOutRich(u.Message, gjson.GetBytes(received.Body, "message"))
 	case u.EditedMessage != nil:
 		u.Target, u.From = u.EditedMessage, u.EditedMessage.From
+		spellOutRich(u.EditedMessage, gjson.GetBytes(received.Body, "edited_message"))
 	case u.MessageReaction != nil:
 		reaction := u.MessageReaction
 		u.Target, u.From = &models.Message{ID: reaction.MessageID, Chat: reaction.Chat}, reaction.User
+	case u.StoppedMessageGeneration != nil: // it names no user, but a private chat has only one
+		stop := u.StoppedMessageGeneration
+		u.Target = &models.Message{Chat: stop.Chat, MessageThreadID: stop.MessageThreadID, IsTopicMessage: stop.MessageThreadID != 0}
+		u.From = &models.User{ID: stop.Chat.ID}
 	case u.CallbackQuery == nil:
 	case u.CallbackQuery.Message.Message != nil:
 		u.Target, u.From = u.CallbackQuery.Message.Message, &u.CallbackQuery.From
@@ -72,6 +79,20 @@ func (u *Update) Parts() []*Update { return append([]*Update{u}, u.more...) }
 
 // IsQuoted reports whether the message's words are not its sender's own.
 func (u *Update) IsQuoted() bool { return originOf(u.Target) != "" }
+
+// HasFile reports whether the message carries one.
+func (u *Update) HasFile() bool {
+	_, attached := fileOf(u.Target)
+	return attached || len(richFiles(u.Target)) > 0
+}
+
+// Files lists the downloads that go with the update's words.
+func (u *Update) Files() []string {
+	if u.Draft == nil {
+		return nil
+	}
+	return u.Draft.Files
+}
 
 // Finish marks the update's parts as handled, together with what they leave behind, which may be nil.
 func (u *Update) Finish(j *journal.Journal, outcome func(journal.Tx)) error {

@@ -20,17 +20,26 @@ type Action struct {
 	// Menu is set within /acp, where every screen has a way back.
 	Menu bool `json:"menu,omitempty"`
 	Page int  `json:"page,omitempty"`
+	// Aside is set on a button whose message stays, so that the answer is a new one.
+	Aside bool `json:"aside,omitempty"`
+	// Turn is the one that the action is about.
+	Turn int64 `json:"turn,omitempty"`
 	// InList is set on a button whose list is to be shown again, once it has done its work.
 	InList bool `json:"in_list,omitempty"`
 
 	Approval string `json:"approval,omitempty"`
 	Field    int    `json:"field,omitempty"`
+	// Approvals are those that one button approves together.
+	Approvals []string `json:"approvals,omitempty"`
 	// Wider is set on a button that saves a card's wider rules.
 	Wider bool `json:"wider,omitempty"`
 
 	// New is a session being chosen, and Prompt is what it is to be told first.
 	New    *model.NewSession `json:"new,omitempty"`
 	Prompt string            `json:"prompt,omitempty"`
+
+	// Work is a merge that has been shown.
+	Work *model.WorkRequest `json:"work,omitempty"`
 
 	// Held has the old updates that an offer's button lets through.
 	Held []Received `json:"held,omitempty"`

@@ -29,6 +29,11 @@ func (t Tx) Cards(session string) []Card {
 	return sqlite.All[Card](t.db, "SELECT body FROM cards WHERE session = ?", session)
 }
 
+// CardsOf lists the cards of a session, or of a workflow's run and its steps, oldest first.
+func (t Tx) CardsOf(sessionOrRun string) []Card {
+	return sqlite.All[Card](t.db, "SELECT body FROM cards WHERE session = ?1 OR body ->> 'workflow' = ?1 ORDER BY rowid", sessionOrRun)
+}
+
 // AllCards lists every card, oldest first.
 func (t Tx) AllCards() []Card { return sqlite.All[Card](t.db, "SELECT body FROM cards ORDER BY rowid") }
 

@@ -60,12 +60,19 @@ func (j *Journal) Close() error { return j.db.Close() }
 type Tx struct {
 	db      *sqlite.Tx
 	journal *Journal
+	silent  bool
+}
+
+// Silently returns the same transaction, in which nothing that is posted rings.
+func (t Tx) Silently() Tx {
+	t.silent = true
+	return t
 }
 
 // Write runs change in a transaction.
 func (j *Journal) Write(change func(Tx)) error {
 	return j.db.Run(func(db *sqlite.Tx) error {
-		change(Tx{db, j})
+		change(Tx{db: db, journal: j})
 		return nil
 	})
 }
@@ -95,11 +102,24 @@ type State struct {
 	Bot      int64         `json:"bot"`
 	Operator model.Pairing `json:"operator"`
 	Topics   bool          `json:"topics"`
+	// Username is the bot's, which a link to a topic needs.
+	Username string `json:"username,omitempty"`
+	// Mute covers the whole chat.
+	Mute Mute `json:"mute,omitzero"`
 	// Current is the session that the chat drives while topics are off.
 	Current string `json:"current,omitempty"`
 	// Hold is when Telegram will take calls for the chat again.
 	Hold time.Time `json:"hold,omitzero"`
 }
+
+// Mute keeps messages from ringing, for good if Until is zero.
+type Mute struct {
+	On    bool      `json:"on,omitempty"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Holds reports whether it is in force.
+func (m Mute) Holds(now time.Time) bool { return m.On && (m.Until.IsZero() || now.Before(m.Until)) }
 
 // SamePairing reports whether two pairings are one and the same.
 func SamePairing(a, b model.Pairing) bool { return a.UserID == b.UserID && a.Since.Equal(b.Since) }
@@ -129,11 +149,11 @@ func (t Tx) PutCursor(host string, seq int64) {
 
 // ForgetChat deletes all that belongs to one chat, and all that was to be sent there.
 func (t Tx) ForgetChat() {
-	for _, table := range []string{"outbox", "sent", "topics", "replies", "cards", "buttons", "expected", "prompts"} {
+	for _, table := range []string{"outbox", "sent", "topics", "replies", "cards", "buttons", "expected", "prompts", "topic_names"} {
 		t.db.Exec("DELETE FROM " + table)
 	}
 	t.db.Exec("DELETE FROM cursors WHERE host != ''") // so that what waits on those hosts gets cards again
-	t.EditState(func(s *State) { s.Operator, s.Current, s.Hold = model.Pairing{}, "", time.Time{} })
+	t.EditState(func(s *State) { *s = State{Bot: s.Bot, Username: s.Username, Topics: s.Topics} })
 }
 
 // PruneIfDue prunes now and then.

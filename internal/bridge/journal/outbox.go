@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"cmp"
+	"strconv"
 	"time"
 
 	"acpbot/internal/bridge/telegram"
@@ -38,12 +40,20 @@ type Outgoing struct {
 	Unformatted string `json:"unformatted,omitempty"`
 	// Title is set, in place of a message, to name a topic.
 	Title string `json:"title,omitempty"`
+	// DeleteTopic is set, in place of a message, to delete one.
+	DeleteTopic bool `json:"delete_topic,omitempty"`
 	// Edit is the message to replace.
 	Edit int `json:"edit,omitempty"`
 	// Ref names what the message stands for, so that it can be withdrawn.
 	Ref  string    `json:"ref,omitempty"`
 	Rank Rank      `json:"rank,omitempty"`
 	Due  time.Time `json:"due,omitzero"`
+	// Queued is when it was posted.
+	Queued time.Time `json:"queued,omitzero"`
+	// Supersedes is set if, once it is sent, the earlier messages with its Ref are to be deleted.
+	Supersedes bool `json:"supersedes,omitempty"`
+	// Digest is that of Sent.
+	Digest string `json:"digest,omitempty"`
 	// Batch is set while further lines may be added to it.
 	Batch bool `json:"batch,omitempty"`
 	// Markdown is set while Text is an agent's own, and may be added to.
@@ -59,8 +69,27 @@ func (t Tx) Post(out Outgoing) {
 	if out.Edit != 0 {
 		t.db.Exec("DELETE FROM outbox WHERE body ->> 'edit' = ?", out.Edit)
 	}
-	id := t.db.Exec("INSERT INTO outbox (rank, due, ref, body) VALUES (?, ?, ?, ?)", out.Rank, millis(out.Due), out.Ref, t.db.Encode(out))
+
+	out.Queued, out.Silent = time.Now(), out.Silent || t.silent
+	queue := t.queueOf(out.To)
+	last := t.db.Number("SELECT coalesce(max(turn), 0) FROM outbox WHERE queue = ?", queue) // the clock may have gone back
+	id := t.db.Exec("INSERT INTO outbox (queue, turn, rank, due, ref, body) VALUES (?, ?, ?, ?, ?, ?)",
+		queue, max(last, out.Queued.UnixMicro()), out.Rank, millis(out.Due), out.Ref, t.db.Encode(out))
 	t.putUpload(id, out.File)
+}
+
+// queueOf names the messages that must keep their order: those of one session, or else of one thread.
+func (t Tx) queueOf(to Address) string {
+	if to.Session != "" {
+		return cmp.Or(to.Visiting, to.Session)
+	}
+	return cmp.Or(t.SessionAt(to.Thread), "thread "+strconv.Itoa(to.Thread))
+}
+
+// EndTurn puts the queue of a message, in its rank, behind all that wait now.
+func (t Tx) EndTurn(out Outgoing) {
+	t.db.Exec("UPDATE outbox SET turn = max(turn, ?) WHERE rank = ? AND queue = (SELECT queue FROM outbox WHERE id = ?)",
+		time.Now().UnixMicro(), out.Rank, out.ID)
 }
 
 // PutOutgoing changes something in the outbox, if it is still there.
@@ -79,23 +108,25 @@ func millis(moment time.Time) int64 { return max(0, moment.UnixMilli()) }
 
 const selectOutgoing = "SELECT json_set(body, '$.id', id) FROM outbox "
 
-// Next returns what should be sent now, with its file. With urgent, that can only be a card that has none.
-func (t Tx) Next(now time.Time, urgent bool) (Outgoing, bool) {
-	below := RankUnspoken
-	if urgent {
-		below = RankChat
-	}
-	out, found := sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE rank < ? AND due <= ? AND NOT (? AND body -> 'file' IS NOT NULL) ORDER BY rank, id LIMIT 1",
-		below, now.UnixMilli(), urgent)
+// Next returns the message of a rank whose turn it is, without its file's content.
+// During an upload that is no file, and only a card may pass a file in its own queue.
+func (t Tx) Next(now time.Time, rank Rank, uploading bool) (Outgoing, bool) {
+	const waitsForUpload = `body -> 'file' IS NOT NULL OR rank != ?4 AND EXISTS (
+		SELECT 1 FROM uploads CROSS JOIN outbox earlier USING (id) WHERE earlier.queue = outbox.queue AND earlier.id < outbox.id)`
+	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE rank = ?1 AND due <= ?2 AND NOT (?3 AND ("+waitsForUpload+")) ORDER BY turn, id LIMIT 1",
+		rank, now.UnixMilli(), uploading, RankCard)
+}
+
+// LoadFile gives a message's file, if it has one, its content.
+func (t Tx) LoadFile(out Outgoing) {
 	if out.File != nil {
 		t.db.Each([]any{&out.File.Data}, func() bool { return false }, "SELECT data FROM uploads WHERE id = ?", out.ID)
 	}
-	return out, found
 }
 
 // NextDue is when something that is held back may be sent, or the zero time.
-func (t Tx) NextDue() (due time.Time) {
-	if first := t.db.Number("SELECT coalesce(min(due), 0) FROM outbox WHERE rank < ?", RankUnspoken); first != 0 {
+func (t Tx) NextDue(now time.Time) (due time.Time) {
+	if first := t.db.Number("SELECT coalesce(min(due), 0) FROM outbox WHERE rank < ? AND due > ?", RankUnspoken, now.UnixMilli()); first != 0 {
 		due = time.UnixMilli(first)
 	}
 	return due
@@ -122,6 +153,11 @@ func (t Tx) Unsent() int { return int(t.db.Number("SELECT count(*) FROM outbox")
 // Take removes something from the outbox, and reports false if it had been withdrawn.
 func (t Tx) Take(id int64) bool {
 	return t.db.Number("DELETE FROM outbox WHERE id = ? RETURNING 1", id) == 1
+}
+
+// DropSuperseding drops the unsent messages that were to take the place of others with a ref.
+func (t Tx) DropSuperseding(ref string) {
+	t.db.Exec("DELETE FROM outbox WHERE ref = ? AND body ->> 'supersedes'", ref)
 }
 
 // Withdraw takes back all that has a ref: what is unsent is dropped, what was sent is to be deleted, and its buttons die.

@@ -15,6 +15,8 @@ type Sent struct {
 	// Time is when it was last sent or edited, and Preview is how it then began.
 	Time    time.Time `json:"time"`
 	Preview string    `json:"preview"`
+	// Digest stands for what a bubble shows, less the time.
+	Digest string `json:"digest,omitempty"`
 	// Labelled is set if it is headed with its session's name.
 	Labelled bool `json:"labelled,omitempty"`
 	ToDelete bool `json:"-"`
@@ -45,9 +47,14 @@ func (t Tx) HasNewer(sent Sent) bool {
 	return t.db.Number("SELECT 1 FROM sent WHERE id > ? AND +thread = ? AND NOT doomed LIMIT 1", sent.ID, sent.Thread) == 1
 }
 
-// NextToDelete returns a message that is to be deleted, or 0.
-func (t Tx) NextToDelete() int {
-	return int(t.db.Number("SELECT id FROM sent INDEXED BY sent_doomed WHERE doomed LIMIT 1"))
+// Supersede has the messages deleted that came before one with the same ref. Their buttons go on working.
+func (t Tx) Supersede(sent Sent) {
+	t.db.Exec("UPDATE sent SET doomed = 1 WHERE ref = ? AND ref != '' AND id < ?", sent.Ref, sent.ID)
+}
+
+// ToDelete returns the oldest messages that are to be deleted.
+func (t Tx) ToDelete(limit int) []Sent {
+	return sqlite.All[Sent](t.db, "SELECT body FROM sent INDEXED BY sent_doomed WHERE doomed ORDER BY id LIMIT ?", limit)
 }
 
 // RemoveSent forgets a message.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"database/sql"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +14,12 @@ import (
 // Topic is a session that the chat follows.
 type Topic struct {
 	Session string `json:"session"`
-	Title   string `json:"title"`
+	// Title is the topic's name, which follows the session's title unless the operator has Named it.
+	Title string `json:"title"`
+	Named bool   `json:"named,omitempty"`
+	// Live is set if turns are shown as they are written.
+	Live bool `json:"live,omitempty"`
+	Mute Mute `json:"mute,omitzero"`
 	// Thread is zero until Telegram has made the topic, and while topics are off.
 	Thread int `json:"thread,omitempty"`
 	// Guest is set for a session that has no topic of its own.
@@ -52,14 +58,21 @@ type Run struct {
 
 // Turn is a turn under way.
 type Turn struct {
+	ID    int64     `json:"id,omitempty"`
 	Began time.Time `json:"began"`
 	// Written is the size of the reply so far, and Message the agent's message that it ends in.
 	Written int `json:"written,omitempty"`
 	Message int `json:"message,omitempty"`
+	// Starts holds where in the reply the agent's latest messages begin.
+	Starts []int `json:"starts,omitempty"`
 	// Step is what the agent was last seen doing, and Status is what it says that it is doing.
-	Step   string `json:"step,omitempty"`
-	Status string `json:"status,omitempty"`
-	// Approved holds the commands that the user allowed, until their results are in.
+	Step   string            `json:"step,omitempty"`
+	Status string            `json:"status,omitempty"`
+	Plan   []model.PlanEntry `json:"plan,omitempty"`
+	// Output is the end of what the latest command has printed, and Stop the button that ends the turn. Only a live topic has them.
+	Output string              `json:"output,omitempty"`
+	Stop   [][]telegram.Button `json:"stop,omitempty"`
+	// Approved holds the commands that were allowed, until their results are in.
 	Approved []Command `json:"approved,omitempty"`
 }
 
@@ -67,6 +80,8 @@ type Turn struct {
 type Command struct {
 	ToolCall string `json:"tool_call,omitempty"`
 	Line     string `json:"line"`
+	// NoCard is set if nobody was asked, so that only a failure is news.
+	NoCard bool `json:"no_card,omitempty"`
 }
 
 // Topic finds a session's topic.
@@ -93,6 +108,11 @@ func (t Tx) Running() []Topic {
 	return sqlite.All[Topic](t.db, "SELECT body FROM topics WHERE running")
 }
 
+// Muted names the sessions whose topics have been muted.
+func (t Tx) Muted() []string {
+	return sqlite.All[string](t.db, "SELECT json_quote(session) FROM topics WHERE body ->> '$.mute.on'")
+}
+
 // PutTopic stores a new or changed topic.
 func (t Tx) PutTopic(topic Topic) {
 	running := topic.Turn != nil && topic.Guest == nil || topic.Run != nil && topic.Run.Changed
@@ -114,9 +134,31 @@ func (t Tx) RemoveTopic(session string) {
 	t.db.Exec("DELETE FROM replies WHERE session = ?", session)
 }
 
+// PutTopicName remembers a name that the operator gave to a topic.
+func (t Tx) PutTopicName(thread int, name string) {
+	t.db.Exec("INSERT OR REPLACE INTO topic_names (thread, name) VALUES (?, ?)", thread, name)
+}
+
+// TopicName finds the name that the operator gave to a topic.
+func (t Tx) TopicName(thread int) (string, bool) {
+	return sqlite.One[string](t.db, "SELECT json_quote(name) FROM topic_names WHERE thread = ?", thread)
+}
+
 // AddToReply adds a piece to a session's reply.
 func (t Tx) AddToReply(session, text string) {
 	t.db.Exec("INSERT INTO replies (session, text) VALUES (?, ?)", session, text)
+}
+
+// ReplyEnd returns the last pieces of a session's reply: enough for so many bytes, if it has them.
+func (t Tx) ReplyEnd(session string, size int) string {
+	var pieces []string
+	var piece string
+	t.db.Each([]any{&piece}, func() bool {
+		pieces, size = append(pieces, piece), size-len(piece)
+		return size > 0
+	}, "SELECT text FROM replies WHERE session = ? ORDER BY id DESC", session)
+	slices.Reverse(pieces)
+	return strings.Join(pieces, "")
 }
 
 // TakeReply returns a session's reply, and starts another.

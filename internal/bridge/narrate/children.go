@@ -18,13 +18,13 @@ func followChildOrRun(tx journal.Tx, event model.Event) {
 		return
 	}
 	starter, followed := tx.Topic(cmp.Or(s.Parent, s.Origin))
-	topic := journal.Topic{Session: s.Name, Title: chat.Title(*s), Since: event.Seq}
+	topic := journal.Topic{Session: s.Name, Title: chat.TopicName(*s), Since: event.Seq}
 	switch {
 	case s.Parent != "" && !followed:
 	case s.Parent != "" && !s.Headless:
 		tx.PutTopic(topic)
 		intro := chat.Say("%s\n%s\nA child of %s, on the branch %s.",
-			chat.Bold(topic.Title), chat.Summary(*s), chat.Bold(s.Parent), chat.Code(s.Branch))
+			chat.Bold(chat.Title(*s)), chat.Summary(*s), chat.Bold(s.Parent), chat.Code(s.Branch))
 		chat.Post(tx, journal.Address{Session: s.Name}, intro)
 	default:
 		topic.Guest = &journal.Guest{Of: starter.Session, Headless: s.Parent != ""}
@@ -35,10 +35,10 @@ func followChildOrRun(tx journal.Tx, event model.Event) {
 	}
 }
 
-// isHidden reports whether an event of a headless child's is left out. Its parent is told how it did.
+// isHidden reports whether an event of a headless child's is left out. Its parent is told how it did, in a notice.
 func isHidden(topic journal.Topic, event model.Event) bool {
 	return topic.Guest != nil && topic.Guest.Headless && event.Type != model.EventDecision && event.Type != model.EventWarning &&
-		event.Type != model.EventSession && event.Type != model.EventRemoved
+		event.Type != model.EventNotice && event.Type != model.EventSession && event.Type != model.EventRemoved
 }
 
 // guestIsDone reports whether a guest's session is over, and all of it has been told.

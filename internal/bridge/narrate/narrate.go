@@ -2,6 +2,7 @@
 package narrate
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,33 +11,51 @@ import (
 	"acpbot/internal/bridge/cards"
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
+	"acpbot/internal/bridge/telegram"
 	"acpbot/internal/config"
 	"acpbot/internal/model"
 	"acpbot/internal/view"
 )
 
-// Event queues an event's messages. fetched is what the event leaves out: the file that an agent sent, or a run's result.
-func Event(tx journal.Tx, event model.Event, fetched []byte, voice config.Speech) {
+// Fetched is what an event leaves out, and the chat is to be sent.
+type Fetched struct {
+	// File is the one that an agent sent, and Result is what a run returned.
+	File   []byte
+	Result json.RawMessage
+	// Changes are those of a turn that has ended, or of a session that is handed over. In a Worktree they can be merged.
+	Changes  model.Changes
+	Worktree bool
+	// Images are the files that a turn's reply shows.
+	Images []telegram.File
+}
+
+// Event queues an event's messages.
+func Event(tx journal.Tx, event model.Event, fetched Fetched, voice config.Speech) {
 	followChildOrRun(tx, event)
 	followRun(tx, event)
 	settled := cards.Track(tx, event)
+	if event.AtDesk {
+		tx = tx.Silently()
+	}
 	if event.Sent != nil {
-		deliverSent(tx, event, fetched, voice)
+		deliverSent(tx, event, fetched.File, voice)
 	}
 
 	switch topic, followed := tx.Topic(event.Session); {
-	case topic.Run != nil && event.Seq > topic.Since:
-		tellRun(tx, topic, event, fetched)
-	case followed && event.Seq > topic.Since && !isHidden(topic, event):
-		tellTopic(tx, topic, event, settled, voice)
-	case followed || event.Type != model.EventNotice && event.Type != model.EventWarning:
-	case event.Session == "" || event.By.IsSchedule(): // nobody may be at a terminal to see it
-		postNotice(tx, event)
+	case event.Type == model.EventHandoff:
+		takeOver(tx, event, fetched)
+	case !followed:
+		tellLobby(tx, event, settled, fetched)
+	case event.Seq <= topic.Since || isHidden(topic, event):
+	case topic.Run != nil:
+		tellRun(tx, topic, event, fetched.Result)
+	default:
+		tellTopic(tx, topic, event, settled, fetched, voice)
 	}
 }
 
 // tellTopic tells a topic of one of its session's events. settled is the card that the event closed, if any.
-func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *journal.Card, voice config.Speech) {
+func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *journal.Card, fetched Fetched, voice config.Speech) {
 	to := journal.Address{Session: topic.Session}
 	entry := view.EntryOf(event)
 	switch entry.Kind {
@@ -53,14 +72,14 @@ func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *j
 			chat.FinishLateText(tx, late)
 		}
 		dequeue(tx, &topic, event)
-		topic.Turn = &journal.Turn{Began: event.Time}
+		topic.Turn = &journal.Turn{ID: event.Turn, Began: event.Time}
 		if !entry.Repeats {
 			quotePrompt(tx, to, event)
 		}
 	case view.EntryEnding:
 		neverRan := dequeue(tx, &topic, event)
 		if !neverRan {
-			endTurn(tx, &topic, entry.Ending, voice)
+			endTurn(tx, &topic, entry.Ending, fetched, voice)
 		}
 	case view.EntryMessage:
 		if event.Turn == 0 {
@@ -68,16 +87,12 @@ func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *j
 		} else {
 			AddToReply(tx, topic, event)
 		}
-	case view.EntryStatus:
-		if topic.Turn != nil {
-			topic.Turn.Status = model.Head(entry.Text, chat.MaxPreview)
-		}
 	case view.EntryDecision:
 		if !entry.Child { // the child's own topic tells of it
-			auditDecision(tx, &topic, *entry.Decision, settled)
+			auditOf(topic).decision(tx, *entry.Decision, settled)
 		}
 	case view.EntryTool:
-		reportCommand(tx, &topic, *entry.Tool)
+		auditOf(topic).commandEnd(tx, *entry.Tool)
 	case view.EntryNotice, view.EntryWarning:
 		postNotice(tx, event)
 	default:
@@ -88,16 +103,27 @@ func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *j
 		return
 	}
 	if event.Type == model.EventRemoved {
-		tx.Withdraw(chat.BubbleRef(topic.Session))
-		notice := chat.Say("Session %s has been removed. /new starts another.", chat.Code(topic.Session))
-		chat.Post(tx, journal.Address{Thread: topic.Thread}, notice)
-		tx.RemoveTopic(topic.Session)
+		tellRemoved(tx, topic)
 		return
 	}
-	if step := stepOf(entry); step != "" && topic.Turn != nil {
-		topic.Turn.Step = model.Head(step, chat.MaxPreview)
+	if event.Info != nil && topic.Guest == nil {
+		chat.RenameTopic(tx, &topic, chat.TopicName(*event.Info))
+	}
+	if topic.Turn != nil {
+		trackProgress(topic.Turn, entry, topic.Live)
 	}
 	tx.PutTopic(topic)
+}
+
+// tellRemoved stops following a session, and offers to delete its topic.
+func tellRemoved(tx journal.Tx, topic journal.Topic) {
+	withdrawBubble(tx, topic.Session)
+	notice := chat.Say("Session %s has been removed. /new starts another.", chat.Code(topic.Session))
+	if topic.Thread != 0 {
+		notice = notice.With(chat.Button{Label: "Delete this topic", Action: journal.Action{Command: "delete-topic"}, Style: telegram.Danger})
+	}
+	chat.Post(tx, journal.Address{Thread: topic.Thread}, notice)
+	tx.RemoveTopic(topic.Session)
 }
 
 // postNotice passes on a notice or a warning. Past its first line it may be an agent's words, which must not pass for acpbot's.
@@ -116,24 +142,6 @@ func postNotice(tx journal.Tx, event model.Event) {
 	if len(rest) > room {
 		chat.Post(tx, to, chat.Screen{File: chat.Document("message.md", rest)})
 	}
-}
-
-// stepOf says what an entry shows the agent to be doing, if anything.
-func stepOf(e view.Entry) string {
-	switch {
-	case e.Kind == view.EntryThought:
-		return "Thinking"
-	case e.Kind == view.EntryMessage:
-		return "Writing"
-	case e.Tool != nil && !e.Tool.Status.Over():
-		return e.Tool.Title
-	case e.Tool != nil:
-		return "Working"
-	}
-	if i := slices.IndexFunc(e.Plan, func(step model.PlanEntry) bool { return step.Status == "in_progress" }); i >= 0 {
-		return fmt.Sprintf("Step %d of %d: %s", i+1, len(e.Plan), e.Plan[i].Content)
-	}
-	return ""
 }
 
 func queuedRef(event model.Event) string {

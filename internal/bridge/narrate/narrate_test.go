@@ -59,7 +59,7 @@ func TestARunIsFollowedAsASessionFromTheSamePlaceIs(t *testing.T) {
 			tell := func(event model.Event) {
 				seq++
 				event.Seq, event.Session = seq, "wf-a"
-				Event(tx, event, []byte(`"`+strings.Repeat("long ", 2000)+`"`), config.Speech{})
+				Event(tx, event, Fetched{Result: []byte(`"` + strings.Repeat("long ", 2000) + `"`)}, config.Speech{})
 			}
 			run := model.Workflow{ID: "wf-a", State: model.WorkflowRunning, By: c.by, Origin: c.origin}
 			tell(model.Event{Type: model.EventWorkflow, Workflow: new(run)})
@@ -73,7 +73,7 @@ func TestARunIsFollowedAsASessionFromTheSamePlaceIs(t *testing.T) {
 
 			run.State = model.WorkflowDone
 			tell(model.Event{Type: model.EventWorkflow, Workflow: &run})
-			end, told := tx.Next(time.Now(), false)
+			end, told := journaltest.Next(tx, time.Now())
 			if told != c.followed || told && (end.To.Visiting != c.visiting || end.Silent || end.File == nil || len(end.File.Data) != 10_000) {
 				t.Errorf("%+v: the end is %q, to %+v", c, end.Text, end.To)
 			}

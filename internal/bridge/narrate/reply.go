@@ -1,6 +1,8 @@
 package narrate
 
 import (
+	"cmp"
+
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
 	"acpbot/internal/bridge/telegram"
@@ -14,6 +16,8 @@ const (
 	MaxReply = 16 << 20
 	// maxSpoken bounds what is kept of a reply for speaking.
 	maxSpoken = 16 << 10
+	// maxStarts is how many of a turn's last messages can be told apart.
+	maxStarts = 30
 	// maxCaption leaves room for the name of a session.
 	maxCaption = 900
 )
@@ -26,6 +30,7 @@ func AddToReply(tx journal.Tx, topic journal.Topic, event model.Event) {
 	}
 	if turn.Written > 0 && event.Message != turn.Message {
 		text = "\n\n" + text
+		turn.Starts = append(turn.Starts[max(0, len(turn.Starts)+1-maxStarts):], turn.Written)
 	}
 	room := MaxReply - turn.Written
 	turn.Message, turn.Written = event.Message, turn.Written+len(text)
@@ -35,13 +40,15 @@ func AddToReply(tx journal.Tx, topic journal.Topic, event model.Event) {
 	tx.AddToReply(topic.Session, text)
 }
 
-// endTurn takes the bubble away, and sends the reply and anything that went wrong.
-func endTurn(tx journal.Tx, topic *journal.Topic, ended view.Ending, voice config.Speech) {
+// endTurn takes the bubble away, and sends the reply, anything that went wrong, and what has changed.
+func endTurn(tx journal.Tx, topic *journal.Topic, ended view.Ending, fetched Fetched, voice config.Speech) {
 	to, reply := journal.Address{Session: topic.Session}, tx.TakeReply(topic.Session)
+	turn := cmp.Or(topic.Turn, &journal.Turn{})
 	topic.Turn = nil
-	tx.Withdraw(chat.BubbleRef(topic.Session))
+	withdrawBubble(tx, topic.Session)
 
-	replied := chat.PostMarkdown(tx, to, reply, true)
+	replied := chat.PostReply(tx, to, reply, turn.Starts, true)
+	postImages(tx, to, fetched.Images)
 	if replied {
 		topic.LastReply = model.Head(reply, maxSpoken)
 		if voice.Replies == config.RepliesAlways {
@@ -59,6 +66,34 @@ func endTurn(tx journal.Tx, topic *journal.Topic, ended view.Ending, voice confi
 	case !replied:
 		chat.Post(tx, to, chat.Screen{HTML: "The turn has ended, with no reply.", Notify: true})
 	}
+	if changed := changesScreen(topic.Session, fetched); changed.HTML != "" {
+		chat.Post(tx, to, changed)
+	}
+}
+
+func postImages(tx journal.Tx, to journal.Address, images []telegram.File) {
+	for _, image := range images {
+		chat.Post(tx, to, chat.Screen{HTML: chat.Code(image.Name), File: &image})
+	}
+}
+
+// changesScreen says which files a turn, or a whole session, has changed, and offers what can be done about that.
+func changesScreen(session string, fetched Fetched) chat.Screen {
+	changes := fetched.Changes
+	if len(changes.Stat) == 0 {
+		return chat.Screen{}
+	}
+	button := func(label, command string) chat.Button {
+		return chat.Button{Label: label, Action: journal.Action{Command: command, Session: session, Turn: changes.Turn, Aside: true}}
+	}
+	row := []chat.Button{button("Diff", "diff")}
+	if changes.Turn != 0 && changes.CheckUndoable() == nil {
+		row = append(row, button("Undo", "undo"))
+	}
+	if fetched.Worktree {
+		row = append(row, button("Merge", "merge"))
+	}
+	return chat.Screen{HTML: chat.Stat(changes.Stat)}.With(row...)
 }
 
 // deliverSent passes on what an agent sent to the user, whether or not its session has a topic.
@@ -77,7 +112,7 @@ func deliverSent(tx journal.Tx, event model.Event, file []byte, voice config.Spe
 		if sent.Kind == model.SentPhoto {
 			media.File.Kind = telegram.Photo
 		}
-		if len(media.HTML) > maxCaption {
+		if chat.Size(chat.Unformat(media.HTML)) > maxCaption {
 			chat.PostMarkdown(tx, to, sent.Text, false)
 			media.HTML = ""
 		}

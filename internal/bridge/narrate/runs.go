@@ -65,6 +65,8 @@ func tellRun(tx journal.Tx, topic journal.Topic, event model.Event, result json.
 		run.Log, run.Changed = model.Head(event.Text, chat.MaxPreview), true
 	case event.Type == model.EventWarning:
 		postNotice(tx, event)
+	case event.Type == model.EventDecision:
+		auditOf(topic).decision(tx, *event.Decision, nil)
 	default:
 		return
 	}

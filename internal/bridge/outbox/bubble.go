@@ -2,7 +2,8 @@ package outbox
 
 import (
 	"cmp"
-	"strings"
+	"crypto/sha256"
+	"fmt"
 	"time"
 
 	"acpbot/internal/bridge/chat"
@@ -61,26 +62,49 @@ func (s *Sender) runStatus(tx journal.Tx, topic journal.Topic, _ time.Time) (jou
 
 // bubble returns the next change to a running topic's bubble, and when it is due.
 func (s *Sender) bubble(tx journal.Tx, topic journal.Topic, now time.Time) (journal.Outgoing, time.Time) {
-	step := "⏳ " + chat.OneLine(cmp.Or(topic.Turn.Status, topic.Turn.Step, "Working"), 150)
-	if len(tx.Cards(topic.Session)) > 0 {
+	step, waits := "⏳ "+chat.Brief(cmp.Or(topic.Turn.Status, topic.Turn.Step, "Working"), 150), len(tx.Cards(topic.Session)) > 0
+	if waits {
 		step = "❓ Waiting for your answer"
 	}
 	if _, host := model.SplitHost(topic.Session); s.HostLost(host) {
-		step = "⏳ Waiting for " + cmp.Or(host, "the host") + ", which does not answer"
+		step = "⏳ Waiting for " + chat.Prose(cmp.Or(host, "the host")) + ", which does not answer"
 	}
+	var below string
+	gap := bubbleGap * s.Pacer.Gap()
+	if !waits { // or it would push the card off the screen
+		below = chat.Plan(topic.Turn.Plan)
+	}
+	if topic.Live && s.drafts.unsupported && !waits {
+		below, gap = chat.Lines(below, chat.Live(tx, topic)), s.Pacer.Gap()
+	}
+
 	elapsed := now.Sub(topic.Turn.Began).Truncate(time.Second)
 	out := journal.Outgoing{
 		To: journal.Address{Session: topic.Session}, Ref: chat.BubbleRef(topic.Session), Rank: journal.RankBubble,
-		Message: telegram.Message{Text: step + " · " + max(elapsed, 0).String(), Plain: true, Silent: true},
+		Message: telegram.Message{Text: chat.Lines(step+" · "+max(elapsed, 0).String(), below), Silent: true, Buttons: stopButton(tx, topic)},
+		Digest:  fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, step, below, topic.Live))),
 	}
 	shown, showing := tx.Showing(out.Ref)
 	if !showing || topic.LastIncoming > shown.ID || tx.HasNewer(shown) {
 		return out, time.Unix(1, 0) // before any edit
 	}
 	out.Edit = shown.ID
-	if !strings.HasPrefix(shown.Preview, step+" · ") {
-		return out, shown.Time.Add(bubbleGap * s.Pacer.Gap())
+	if shown.Digest != out.Digest {
+		return out, shown.Time.Add(gap)
 	}
 	// Only the time has changed, which matters less the longer it is.
 	return out, shown.Time.Add(min(max(shown.Time.Sub(topic.Turn.Began)/4, 10*time.Second), 2*time.Minute))
+}
+
+// stopButton returns that of a live topic's turn. It is made once, and outlasts each move of the bubble.
+func stopButton(tx journal.Tx, topic journal.Topic) [][]telegram.Button {
+	if !topic.Live {
+		return nil
+	}
+	if topic.Turn.Stop == nil {
+		stop := chat.Button{Label: "⏹ Stop", Action: journal.Action{Command: "stop-turn", Session: topic.Session, Turn: topic.Turn.ID}}
+		topic.Turn.Stop = chat.Screen{Ref: chat.StopRef(topic.Session)}.With(stop).Outgoing(tx, journal.Address{}).Buttons
+		tx.PutTopic(topic)
+	}
+	return topic.Turn.Stop
 }

@@ -21,9 +21,23 @@ const (
 // recover decides what becomes of a job whose call failed. Nothing but a bubble is dropped for a fault that may pass.
 func (s *Sender) recover(tx journal.Tx, j *job, err error) {
 	out, fault := j.out, telegram.FaultOf(err)
+	final := fault == telegram.Refused || fault == telegram.Unsupported
+	noTopic := fault == telegram.TopicGone || fault == telegram.NoTopics
 	switch {
-	case out.Title != "" && fault != telegram.Flood:
+	case j.draft != nil && (final || noTopic):
+		s.drafts.unsupported = final
+		return
+	case j.toDelete != nil && (final || noTopic):
+		s.deletions.refused(tx, j.toDelete, fault)
+		return
+	case (out.Title != "" || out.DeleteTopic) && (final || noTopic):
 		tx.Take(out.ID)
+		if out.DeleteTopic && final {
+			chat.Post(tx, out.To, chat.Say("Telegram did not let the bot delete this topic. You can, from the topic's own menu."))
+		}
+		return
+	case fault == telegram.Unsupported && !j.lacksTimes:
+		s.lacksTimes = true
 		return
 	case j.newTopic != nil && fault == telegram.Refused:
 		slog.Warn("Telegram refuses to make a topic, so a message goes to the lobby", "session", j.newTopic.Session, "error", err)
@@ -40,10 +54,7 @@ func (s *Sender) recover(tx journal.Tx, j *job, err error) {
 			tx.PutOutgoing(out)
 		}
 		return
-	case j.toDelete != 0 && (fault == telegram.Refused || fault == telegram.TopicGone):
-		tx.RemoveSent(j.toDelete)
-		return
-	case fault == telegram.Refused:
+	case final:
 		simplify(tx, j, err)
 		return
 	case fault != telegram.TopicGone:
@@ -54,7 +65,7 @@ func (s *Sender) recover(tx journal.Tx, j *job, err error) {
 	wait := telegram.Backoff(err, s.failures)
 	tx.EditState(func(state *journal.State) { state.Hold = time.Now().Add(wait) })
 	switch {
-	case j.toDelete != 0:
+	case j.toDelete != nil || j.draft != nil:
 	case out.Rank == journal.RankBubble && fault != telegram.TopicGone: // it would be stale by then
 		tx.Take(out.ID)
 	case fault == telegram.TopicGone:
@@ -116,8 +127,7 @@ func loseThread(tx journal.Tx, thread int) {
 	tx.Withdraw(chat.BubbleRef(topic.Session))
 	for _, card := range tx.AllCards() {
 		if shown, showing := tx.Showing(cards.Ref(card.ID)); showing && shown.Thread == thread {
-			cards.Close(tx, card.ID)
-			cards.Show(tx, card.Approval)
+			cards.ShowAgain(tx, card)
 		}
 	}
 }

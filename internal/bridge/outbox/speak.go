@@ -43,7 +43,7 @@ func speak(ctx context.Context, j *journal.Journal, voice config.Speech, out jou
 		case err != nil:
 			chat.Post(tx, out.To, chat.Failure(err))
 		default:
-			chat.Post(tx, out.To, chat.Screen{File: &telegram.File{Kind: telegram.Voice, Name: audio.Name, Data: audio.Data}, Notify: true})
+			chat.Post(tx, out.To, chat.Screen{File: &telegram.File{Kind: telegram.Voice, Name: audio.Name, Data: audio.Data}, Notify: !out.Silent})
 		}
 	})
 }

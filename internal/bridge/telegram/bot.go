@@ -24,6 +24,7 @@ const (
 const (
 	MaxDownload = 20 << 20
 	MaxUpload   = 50_000_000
+	MaxPhoto    = 10_000_000
 )
 
 // Bot calls the Bot API. It is safe for concurrent use.

@@ -1,10 +1,14 @@
 package telegram
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,5 +31,20 @@ func TestFailuresNeverHoldTheToken(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 		server.Close()
+	}
+}
+
+func TestOnlyTheBotsOwnFolderIsReadFromDisk(t *testing.T) {
+	b, dir := slowBot(t, 0, 0), t.TempDir()
+	own := filepath.Join(dir, string(b.token))
+	err := errors.Join(os.Mkdir(own, 0o700), os.WriteFile(own+"/file", []byte("x"), 0o600),
+		os.WriteFile(dir+"/other", []byte("x"), 0o600), os.Symlink(dir+"/other", own+"/link"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path, readable := range map[string]bool{own + "/file": true, dir + "/other": false, own + "/../other": false, own + "/link": false} {
+		if err := b.copyLocal(path, io.Discard); (err == nil) != readable || strings.Contains(fmt.Sprint(err), "hush") {
+			t.Errorf("%s: %v", path, err)
+		}
 	}
 }

@@ -3,6 +3,8 @@ package telegram
 import (
 	"bytes"
 	"context"
+	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +37,15 @@ const (
 	Photo    FileKind = "photo"
 	Voice    FileKind = "voice"
 )
+
+// KindOf is how a file with some content is best shown.
+func KindOf(data []byte) FileKind {
+	photos := []string{"image/jpeg", "image/png", "image/webp", "image/gif"}
+	if len(data) <= MaxPhoto && slices.Contains(photos, http.DetectContentType(data)) {
+		return Photo
+	}
+	return Document
+}
 
 // File is what a message carries besides its text.
 type File struct {

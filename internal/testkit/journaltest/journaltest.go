@@ -42,3 +42,13 @@ func HeldUntil(t *testing.T, step func() error, makeRoom func()) {
 		t.Fatal(err)
 	}
 }
+
+// Next returns the first card that is due, or else the first other message, with its file.
+func Next(tx journal.Tx, now time.Time) (journal.Outgoing, bool) {
+	out, found := tx.Next(now, journal.RankCard, false)
+	if !found {
+		out, found = tx.Next(now, journal.RankChat, false)
+	}
+	tx.LoadFile(out)
+	return out, found
+}
