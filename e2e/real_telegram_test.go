@@ -3,6 +3,12 @@
 package e2e
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+
 	"acpbot/internal/testkit/modelapi"
 )
 
@@ -47,4 +53,46 @@ func checkTelegram(r *rig) {
 	p.expect("The helper has finished")
 	r.holds(r.content(file), `^hi\n$`)
 	r.Logf("the chat:\n%s", p.chat())
+}
+
+// checkPhoneOnly does a task from start to merge in the chat, at Telegram's own pace. With -v it prints the chat.
+func checkPhoneOnly(r *rig) {
+	serve := func(text string) string {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }))
+		r.Cleanup(server.Close)
+		return server.Listener.Addr().String()
+	}
+	rates, metrics := serve("rate = 21"), serve("quince")
+	r.put("w/tax.conf", "rate = 19\n")
+	r.shell("git add . && git commit -qm 'Add the tax rate'")
+	p := r.addPhone("pace = '1s'")
+	p.telegram.LimitRate(900*time.Millisecond, 4)
+	p.pair()
+
+	get := func(address string) string { return "curl -fsS http://" + address }
+	task := r.model.Script("Update the tax rate from the rates service",
+		modelapi.Run("cat tax.conf"),
+		modelapi.Run(get(rates)+"/vat -o tax.conf").Saying("The file says 19. I will fetch the current rate."),
+		modelapi.Run(get(metrics)+"/ping").Saying("Now I will report the change to the metrics service."),
+		modelapi.Say("The rate is now **21**."))
+	r.model.Script("no telemetry", modelapi.Say("The rate in `tax.conf` is now **21**. I did not report it, as you asked."))
+	p.Say(0, "/new demo --worktree --permissions approve-sandboxed "+task)
+	p.enter(`chat-\d+`)
+
+	port := func(address string) string { return address[strings.LastIndex(address, ":"):] }
+	p.tap(p.expect(`(?s)wants to connect.*`+port(rates)+`.*fetch the current rate`), "Approve")
+	p.Reply(p.expect(`(?s)wants to connect.*`+port(metrics)), "no telemetry, please")
+	p.expect("I did not report it")
+	r.require(!r.model.Heard("quince"), "the denied connection was made")
+	r.holds(r.query(`#(kind=="network")#.decision`, "audit").Raw, `^\["allow","deny"\]$`)
+
+	changed := p.expect(`1 file changed, \+1 −1\ntax.conf`)
+	p.tap(changed, "Diff")
+	p.expect(`(?s)-rate = 19.*\+rate = 21`)
+	p.tap(changed, "Merge")
+	preview := p.expect(`(?s)^Merge acpbot/chat-\d+ into .*\+rate = 21`)
+	r.holds(r.content("w/tax.conf"), "19")
+	p.press(preview, "Merge into", "Merged")
+	r.same(r.content("w/tax.conf"), "rate = 21")
+	r.Logf("the topic %q, and the chat:\n%s", p.Topics()[0].Name, p.chat())
 }

@@ -62,6 +62,7 @@ var realChecks = []struct {
 	{"proposal", checkProposal, nil},
 	{"mcp_login", checkMCPLogin, nil},
 	{"telegram", checkTelegram, []string{"claude"}},
+	{"phone_only", checkPhoneOnly, []string{"claude"}},
 }
 
 // secondAgents names the agent that a check needs beside its own.
