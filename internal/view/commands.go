@@ -70,7 +70,14 @@ func (c *Commands) CardShown(a model.Approval) Card {
 	if known := c.find(func(k *command) bool { return k.card == a.ID }); known != nil {
 		c.step(known)
 	}
-	card.Reason, card.Remember = withoutCommand(card.Reason, a.Command), withoutCommand(card.Remember, a.Command)
+	return card.CommandOnce()
+}
+
+// CommandOnce returns the card with its other parts referring to its command, where they would spell it out again.
+func (card Card) CommandOnce() Card {
+	if card.Command != "" {
+		card.Reason, card.Remember = withoutCommand(card.Reason, card.Command), withoutCommand(card.Remember, card.Command)
+	}
 	return card
 }
 

@@ -97,7 +97,7 @@ func show(tx journal.Tx, card journal.Card, rings time.Time) {
 	if _, open := tx.Card(card.ID); open || !tx.State().Operator.Paired {
 		return
 	}
-	to, shown := address(card.Approval), new(view.Commands).CardShown(card.Approval)
+	to, shown := address(card.Approval), view.CardOf(card.Approval).CommandOnce()
 	message, shortened := cardScreen(shown, FormOf(card))
 	card.Shortened = shortened
 	tx.PutCard(card)
