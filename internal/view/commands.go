@@ -212,13 +212,18 @@ func withoutCommand(text, line string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, quoted+": "), quoted, "this command")
 }
 
-// lastLines returns the end of some output as a terminal would have left it.
-func lastLines(output string) (lines []string, cut bool) {
+// PlainOutput is what a command printed, without its colours, blank ends or an agent's own fence around it.
+func PlainOutput(output string) string {
 	output = strings.Trim(strings.ReplaceAll(ansi.Strip(output), "\r\n", "\n"), "\n")
-	if fenced, found := strings.CutSuffix(output, "\n```"); found && strings.HasPrefix(fenced, "```") { // an agent's own Markdown
+	if fenced, found := strings.CutSuffix(output, "\n```"); found && strings.HasPrefix(fenced, "```") {
 		_, output, _ = strings.Cut(fenced, "\n")
 	}
-	if output = strings.TrimRight(output, " \t\r\n"); output == "" {
+	return strings.TrimRight(output, " \t\r\n")
+}
+
+// lastLines returns the end of some output as a terminal would have left it.
+func lastLines(output string) (lines []string, cut bool) {
+	if output = PlainOutput(output); output == "" {
 		return nil, false
 	}
 

@@ -44,6 +44,17 @@ func filesOf(a model.Action) files {
 	return f
 }
 
+// Subject names an action in a line, with its paths as its card would name them.
+func Subject(a model.Action) string {
+	a.Paths = filesOf(model.Action{Kind: a.Kind, Cwd: a.Cwd, Paths: a.Paths}).names
+	return a.Subject()
+}
+
+// RowSubject is Subject for the action that a decision was about.
+func RowSubject(row model.AuditRow) string {
+	return Subject(model.Action{Kind: row.Kind, Title: row.Title, Command: row.Command, Cwd: row.Cwd, Paths: row.Paths, Address: row.Address})
+}
+
 // relative names a path from dir, if it lies under that.
 func relative(dir, path string) string {
 	if rest, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rest) && rest != "." {

@@ -67,16 +67,16 @@ func Track(tx journal.Tx, event model.Event) *journal.Card {
 	}
 
 	Close(tx, card.ID)
-	to := address(card.Approval)
+	to, subject := address(card.Approval), chat.Code(view.RowSubject(*row))
 	switch {
 	case row.By.Kind() == chat.Surface: // the operator has just done it, here
 	case row.Decision == model.Deny && row.By.IsLapse(): // such as expiry
-		denied := chat.Say("⌛ Denied, because %s: %s", chat.Brief(row.Reason, 300), chat.Code(row.Subject()))
+		denied := chat.Say("⌛ Denied, because %s: %s", chat.Brief(row.Reason, 300), subject)
 		chat.Post(tx, to, denied)
 	case row.Decision == model.Deny:
-		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("🚫 %s was %s", chat.Code(row.Subject()), chat.Prose(view.Outcome(*row))))
+		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("🚫 %s was %s", subject, chat.Prose(view.Outcome(*row))))
 	default:
-		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("👍 %s was %s", chat.Code(row.Subject()), chat.Prose(view.Outcome(*row))))
+		chat.AppendSilentLine(tx, to.Session, fmt.Sprintf("👍 %s was %s", subject, chat.Prose(view.Outcome(*row))))
 	}
 	return &card
 }

@@ -2,7 +2,6 @@ package cards
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
 	"acpbot/internal/bridge/telegram"
-	"acpbot/internal/model"
 	"acpbot/internal/view"
 )
 
@@ -40,7 +38,7 @@ func offerTogether(tx journal.Tx, to journal.Address) {
 	lines := []string{fmt.Sprintf("<b>%d cards wait</b>, each shown in full above.", len(all))}
 	for i, card := range listed {
 		approve.Approvals = append(approve.Approvals, card.ID)
-		lines = append(lines, fmt.Sprintf("%d. %s %s", i+1, card.Kind, chat.Code(Subject(card.Action))))
+		lines = append(lines, fmt.Sprintf("%d. %s %s", i+1, card.Kind, chat.Code(view.Subject(card.Action))))
 	}
 	if rest := len(all) - len(listed); rest > 0 {
 		lines = append(lines, "That leaves "+view.Counted(rest, "card")+" to answer apart.")
@@ -56,17 +54,4 @@ func offerTogether(tx journal.Tx, to journal.Address) {
 // needsOwnAnswer reports whether a card asks more of its reader than a line in a list can.
 func needsOwnAnswer(card journal.Card) bool {
 	return card.Question != nil || card.Shortened || card.Outside || card.NeedsPerson
-}
-
-// Subject names an action in a line, with the paths of a read or a write as they are from its directory.
-func Subject(action model.Action) string {
-	if action.Kind == model.KindRead || action.Kind == model.KindWrite {
-		action.Paths = slices.Clone(action.Paths)
-		for i, path := range action.Paths {
-			if rest, err := filepath.Rel(action.Cwd, path); err == nil && filepath.IsLocal(rest) {
-				action.Paths[i] = rest
-			}
-		}
-	}
-	return action.Subject()
 }

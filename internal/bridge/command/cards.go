@@ -57,7 +57,7 @@ func replyToCardCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if tooLate.HTML != "" {
 		return chat.Say("%s Your reply was not taken as a reason.", tooLate.HTML), err
 	}
-	return chat.Say("🚫 Denied, with your reply as the reason: %s", chat.Code(cards.Subject(card.Action))), err
+	return chat.Say("🚫 Denied, with your reply as the reason: %s", chat.Code(view.Subject(card.Action))), err
 }
 
 // approveTogetherCommand approves the cards that an offer lists, once each has reached the chat.

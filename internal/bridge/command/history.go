@@ -122,7 +122,7 @@ func auditCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 		if r.Session == "" {
 			about += " · " + chat.Brief(row.Session, 50)
 		}
-		items.add(fmt.Sprintf("%s %s %s\n%s", decisionMarks[row.Decision], view.KindOf(row), chat.Code(model.Head(view.Line(row.Subject()), 200)), about))
+		items.add(fmt.Sprintf("%s %s %s\n%s", decisionMarks[row.Decision], view.KindOf(row), chat.Code(model.Head(view.Line(view.RowSubject(row)), 200)), about))
 	}
 	return items.page("", "\n\n", r.Action), nil
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"acpbot/internal/bridge/cards"
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
 	"acpbot/internal/model"
@@ -36,7 +35,7 @@ func (a audit) line(tx journal.Tx, format string, args ...any) {
 
 // decision posts a line for what was done or refused with no card. settled is the card that it closed, if any.
 func (a audit) decision(tx journal.Tx, row model.AuditRow, settled *journal.Card) {
-	subject := cards.Subject(model.Action{Kind: row.Kind, Title: row.Title, Command: row.Command, Cwd: row.Cwd, Paths: row.Paths, Address: row.Address})
+	subject := view.RowSubject(row)
 	what := view.KindOf(row) + " " + chat.Code(subject)
 	if row.Decision == model.Allow && !row.By.IsMode() { // the mode is the usual reason, and would only repeat itself
 		what += " (" + chat.Brief(string(row.By), 80) + ")"

@@ -2,9 +2,6 @@ package narrate
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/bridge/journal"
@@ -46,13 +43,8 @@ func trackProgress(turn *journal.Turn, entry view.Entry, live bool) {
 	}
 }
 
-// lastOutput is the end of what a command printed, without its colours or an agent's own fence around it.
 func lastOutput(call model.ToolCall, limit int) string {
-	output := strings.TrimSpace(ansi.Strip(call.Output))
-	if fenced, found := strings.CutSuffix(output, "\n```"); found && strings.HasPrefix(fenced, "```") {
-		_, output, _ = strings.Cut(fenced, "\n")
-	}
-	return model.Tail(output, limit)
+	return model.Tail(view.PlainOutput(call.Output), limit)
 }
 
 func withdrawBubble(tx journal.Tx, session string) {
