@@ -21,15 +21,6 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// How much is remembered of old messages.
-const (
-	Memory      = 7 * 24 * time.Hour
-	MaxMessages = 5000
-	maxButtons  = 20_000
-	// repeatWindow is longer than Telegram keeps an update, and shorter than the quiet week after which it may reuse an id.
-	repeatWindow = 48 * time.Hour
-)
-
 // Journal is the database. One process uses it at a time.
 type Journal struct {
 	// Published wakes the sender, and Unspoken wakes whatever turns text into speech.
@@ -149,27 +140,10 @@ func (t Tx) PutCursor(host string, seq int64) {
 
 // ForgetChat deletes all that belongs to one chat, and all that was to be sent there.
 func (t Tx) ForgetChat() {
-	for _, table := range []string{"outbox", "sent", "topics", "replies", "cards", "buttons", "expected", "prompts", "topic_names"} {
+	tables := []string{"outbox", "sent", "topics", "unfollowed", "replies", "cards", "buttons", "expected", "prompts", "topic_names"}
+	for _, table := range tables {
 		t.db.Exec("DELETE FROM " + table)
 	}
 	t.db.Exec("DELETE FROM cursors WHERE host != ''") // so that what waits on those hosts gets cards again
 	t.EditState(func(s *State) { *s = State{Bot: s.Bot, Username: s.Username, Topics: s.Topics} })
-}
-
-// PruneIfDue prunes now and then.
-func (t Tx) PruneIfDue() { t.journal.pruning.Do(func() { t.Prune(time.Now()) }) }
-
-// Prune forgets what is too old, or too much. What has a ref is still on show, and goes when that
-// is withdrawn; but nothing withdraws an offer that is ignored.
-func (t Tx) Prune(now time.Time) {
-	old := now.Add(-Memory).UnixMilli()
-	t.db.Exec("DELETE FROM inbox WHERE lane IS NULL AND arrived < ?", now.Add(-repeatWindow).UnixMilli())
-	t.db.Exec(`DELETE FROM sent WHERE ref = '' AND NOT doomed
-		AND (time < ? OR id <= (SELECT id FROM sent ORDER BY id DESC LIMIT 1 OFFSET ?))`, old, MaxMessages)
-	t.db.Exec(`DELETE FROM buttons WHERE ref = ''
-		AND (time < ? OR rowid <= (SELECT rowid FROM buttons ORDER BY rowid DESC LIMIT 1 OFFSET ?))`, old, maxButtons)
-	for _, table := range []string{"sent", "buttons"} {
-		t.db.Exec("DELETE FROM "+table+" WHERE ref != '' AND ref GLOB '"+OfferRef+"*' AND time < ?", old)
-	}
-	t.db.Exec(`DELETE FROM prompts WHERE time < ? OR message <= (SELECT message FROM prompts ORDER BY message DESC LIMIT 1 OFFSET ?)`, old, MaxMessages)
 }
