@@ -87,6 +87,9 @@ func TestTelegramKeepsANetworkCardAfterItsTurn(t *testing.T) {
 	p.ask("/status", `(?s)Confinement: full.*1 approval waiting`)
 	p.tap(card, "Approve")
 	p.expectDeleted(card)
+	p.must(!strings.Contains(card.Text, "Always would"), "the card repeats its buttons: %s", card.Text)
+	p.press(p.expect(`^localhost:\d+ is allowed for the next turn`), "Have the agent try again", "is asked to try again")
+	p.expect(`heard: I have now allowed connections to localhost:\d+`)
 	p.awaitDownload()
 }
 

@@ -66,7 +66,7 @@ func TestACardSaysWhyUnlessThatIsObvious(t *testing.T) {
 	for reason, says := range map[string]bool{"`make test`: " + model.WhyRuns: false, "the config asks about make": true} {
 		action := model.Action{Kind: model.KindExecute, Command: "make test"}
 		html, _ := cardText(view.CardOf(model.Approval{Action: action, Reason: reason}), nil)
-		if strings.Contains(html, "Why: ") != says {
+		if strings.Contains(html, "Asked because: ") != says {
 			t.Errorf("%q gave:\n%s", reason, html)
 		}
 	}

@@ -120,9 +120,9 @@ func (c *clipper) facts(card view.Card, form *view.Form) (html string) {
 // terms say why acpbot asks, and what each answer would do.
 func (c *clipper) terms(card view.Card, form *view.Form) (html string) {
 	if card.Reason != "" {
-		html = "Why: " + chat.Sentence(chat.OneLine(card.Reason, 250))
+		html = "Asked because: " + chat.Sentence(chat.OneLine(card.Reason, 250))
 	}
-	if card.Remember != "" {
+	if card.Remember != "" && !remembersItsHost(card) {
 		html = chat.Lines(html, "Always would allow "+c.rules(card.Remember))
 	}
 	if card.Wider != "" {
@@ -137,6 +137,12 @@ func (c *clipper) terms(card view.Card, form *view.Form) (html string) {
 		footer += " · a reply denies it"
 	}
 	return chat.Lines(html, "<i>"+footer+"</i>")
+}
+
+// remembersItsHost reports whether a card's one rule is for the host that it shows, which its buttons then say well enough.
+func remembersItsHost(card view.Card) bool {
+	return len(card.Rules) == 1 && card.Rules[0].Kind == model.KindNetwork &&
+		slices.ContainsFunc(card.Facts, func(fact view.Fact) bool { return slices.Equal(fact.Values, []string{card.Rules[0].Pattern}) })
 }
 
 func (c *clipper) rules(text string) string {

@@ -90,6 +90,13 @@ func approveTogetherCommand(ctx context.Context, r *Request) (chat.Screen, error
 	return chat.Screen{HTML: chat.Lines(refusals...)}, nil
 }
 
+// retryCommand tells an agent that it may now reach a host.
+func retryCommand(ctx context.Context, r *Request) (chat.Screen, error) {
+	prompt := "I have now allowed connections to " + r.Args + ". Try again what failed without them."
+	_, err := r.env.Fleet.Sessions().Submit(ctx, r.Submission(r.Session, prompt))
+	return chat.Say("%s is allowed, and the agent is asked to try again.", chat.Code(r.Args)), err
+}
+
 func reasonCommand(_ context.Context, r *Request) (chat.Screen, error) {
 	return r.askAboutCard("Send your reason. The action is then denied, and the agent is told why.", "deny")
 }

@@ -101,3 +101,14 @@ func (a audit) commandEnd(tx journal.Tx, call model.ToolCall) {
 		chat.Post(tx, journal.Address{Session: a.session}, chat.Screen{HTML: report + "\n" + chat.Collapsed(output)})
 	}
 }
+
+// offerRetry follows a yes to a connection that came from the chat after the turn had ended. By itself, that starts nothing.
+func offerRetry(tx journal.Tx, topic journal.Topic, row model.AuditRow) {
+	isIdle := topic.Turn == nil && len(topic.Queued) == 0 && topic.Guest == nil
+	if !isIdle || row.Kind != model.KindNetwork || row.Decision != model.Allow || row.Approval == "" || row.By.Kind() != chat.Surface {
+		return
+	}
+	retry := journal.Action{Command: "retry", Session: topic.Session, Args: row.Address}
+	offer := chat.Say("%s is allowed for the next turn. The one that asked for it has ended.", chat.Code(row.Address))
+	chat.Post(tx, journal.Address{Session: topic.Session}, offer.With(chat.Button{Label: "Have the agent try again", Action: retry}))
+}

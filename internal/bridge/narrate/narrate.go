@@ -90,6 +90,7 @@ func tellTopic(tx journal.Tx, topic journal.Topic, event model.Event, settled *j
 	case view.EntryDecision:
 		if !entry.Child { // the child's own topic tells of it
 			auditOf(topic).decision(tx, *entry.Decision, settled)
+			offerRetry(tx, topic, *entry.Decision)
 		}
 	case view.EntryTool:
 		auditOf(topic).commandEnd(tx, *entry.Tool)
