@@ -159,6 +159,8 @@ func TestRichMessagesAndALocalServersFiles(t *testing.T) {
 
 func TestTopicsCarryTitlesAndKeepChosenNames(t *testing.T) {
 	p := inTopic(t, "", "")
+	link := fmt.Sprintf(`<a href="https://t.me/fake_bot/%d">`, p.topic)
+	p.must(strings.Contains(p.expectIn(0, "in its own topic").HTML, link), "the lobby has no link to the new topic")
 	p.ask("text Speed up the build", "^Speed")
 	p.expectTopicName("fix: text Speed up the build")
 	p.RenameTopic(p.topic, "Mine")
@@ -169,7 +171,7 @@ func TestTopicsCarryTitlesAndKeepChosenNames(t *testing.T) {
 	p.ask("/rename <Faster> builds", "title is now <Faster> builds")
 	p.expectTopicName("fix: <Faster> builds")
 	list := p.ask("/sessions", "<Faster> builds")
-	p.must(strings.Contains(list.HTML, fmt.Sprintf(`<a href="https://t.me/fake_bot/%d">`, p.topic)), "no link in %s", list.HTML)
+	p.must(strings.Contains(list.HTML, link), "no link in %s", list.HTML)
 
 	p.topic = p.MakeTopic("Chosen")
 	p.tap(p.ask("text first words", "No session is open"), "demo")

@@ -21,9 +21,10 @@ type Screen struct {
 	Buttons [][]Button
 	File    *telegram.File
 	Notify  bool
-	// Ref and Rank are those of journal.Outgoing.
-	Ref  string
-	Rank journal.Rank
+	// Ref, Rank and LinksTo are those of journal.Outgoing.
+	Ref     string
+	Rank    journal.Rank
+	LinksTo string
 }
 
 // Button runs an action when it is tapped.
@@ -63,7 +64,10 @@ func Document(name, text string) *telegram.File {
 // Outgoing gives a screen's buttons their tokens.
 func (s Screen) Outgoing(tx journal.Tx, to journal.Address) journal.Outgoing {
 	const maxLabel = 60
-	out := journal.Outgoing{To: to, Ref: s.Ref, Rank: s.Rank, Message: telegram.Message{Text: s.HTML, Silent: !s.Notify, File: s.File}}
+	out := journal.Outgoing{
+		To: to, Ref: s.Ref, Rank: s.Rank, LinksTo: s.LinksTo,
+		Message: telegram.Message{Text: s.HTML, Silent: !s.Notify, File: s.File},
+	}
 	var actions []journal.Action
 	for _, b := range slices.Concat(s.Buttons...) {
 		actions = append(actions, b.Action)

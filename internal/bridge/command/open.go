@@ -36,7 +36,7 @@ func (r *Request) open(ctx context.Context, name string) (chat.Screen, error) {
 	}
 	next := "Write here to prompt it; /acp opens the menu."
 	if r.Prompt != "" && !here {
-		next = "Write here to prompt it again. It has begun with:\n" + chat.Collapsed(model.Head(r.Prompt, 1000))
+		next = chat.Lines("Its first prompt:", chat.Collapsed(model.Head(r.Prompt, 1000)), next)
 	}
 	r.Then = func(tx journal.Tx) {
 		// It is posted with the rank of a card, since the first prompt's may be on its way.
@@ -49,7 +49,9 @@ func (r *Request) open(ctx context.Context, name string) (chat.Screen, error) {
 	}
 	switch {
 	case !here:
-		return chat.Say("%s is open, in its own topic.", chat.Bold(chat.Title(detail.Session))), nil
+		opened := chat.Say("%s is open, in its own topic.", chat.Bold(chat.Title(detail.Session)))
+		opened.LinksTo = detail.Name
+		return opened, nil
 	case r.CallbackQuery != nil:
 		return chat.Say("%s is open.", chat.Bold(chat.Title(detail.Session))), nil
 	}

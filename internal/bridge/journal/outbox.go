@@ -42,6 +42,8 @@ type Outgoing struct {
 	Title string `json:"title,omitempty"`
 	// DeleteTopic is set, in place of a message, to delete one.
 	DeleteTopic bool `json:"delete_topic,omitempty"`
+	// LinksTo is a session whose topic the text links to. That may not be made until just before this is sent.
+	LinksTo string `json:"links_to,omitempty"`
 	// Edit is the message to replace.
 	Edit int `json:"edit,omitempty"`
 	// Ref names what the message stands for, so that it can be withdrawn.

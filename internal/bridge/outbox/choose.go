@@ -88,6 +88,9 @@ func (s *Sender) jobFor(tx journal.Tx, state journal.State, out journal.Outgoing
 	}
 	tx.EndTurn(out)
 	tx.LoadFile(out)
+	if out.LinksTo != "" {
+		out.Text, out.LinksTo = chat.TopicLink(tx, out.LinksTo, out.Text), ""
+	}
 
 	next := &job{state: state, out: out, lacksTimes: s.lacksTimes}
 	next.place(tx, now)
