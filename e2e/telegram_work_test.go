@@ -183,3 +183,13 @@ func TestTopicsCarryTitlesAndKeepChosenNames(t *testing.T) {
 	p.tap(p.expect("has been removed"), "Delete this topic")
 	p.await("the topic to go", func() bool { return p.Topics()[1].Deleted })
 }
+
+func TestATopicThatTelegramWillNotRenameOrDeleteGoesOnWorking(t *testing.T) {
+	p := inTopic(t, "", "")
+	p.telegram.Lack(botapi.TopicRenaming, botapi.TopicDeletion)
+	p.ask("text Speed up the build", "^Speed")
+	p.run("session", "rm", "fix")
+	p.tap(p.expect("has been removed"), "Delete this topic")
+	p.expect("did not let the bot delete")
+	p.must(p.calls("editForumTopic") == 1 && p.calls("deleteForumTopic") == 1, "a refused call was made again")
+}

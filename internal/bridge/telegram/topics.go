@@ -21,13 +21,13 @@ func (b *Bot) CreateTopic(ctx context.Context, chat int64, title string) (int, e
 // NameTopic gives a topic a title.
 func (b *Bot) NameTopic(ctx context.Context, chat int64, thread int, title string) error {
 	_, err := call(ctx, b, callTimeout, b.api.EditForumTopic, &bot.EditForumTopicParams{ChatID: chat, MessageThreadID: thread, Name: title})
-	return unless(err, "TOPIC_NOT_MODIFIED")
+	return ofNewerMethod(unless(err, "TOPIC_NOT_MODIFIED"))
 }
 
 // DeleteTopic deletes a topic with its messages.
 func (b *Bot) DeleteTopic(ctx context.Context, chat int64, thread int) error {
 	_, err := call(ctx, b, callTimeout, b.api.DeleteForumTopic, &bot.DeleteForumTopicParams{ChatID: chat, MessageThreadID: thread})
-	return err
+	return ofNewerMethod(err)
 }
 
 // EnableTopics turns on a bot's Threaded Mode, and lets its user make topics. An older server refuses.

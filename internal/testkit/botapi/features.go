@@ -13,6 +13,8 @@ const (
 	BatchDeletion Feature = "deletemessages"
 	Drafts        Feature = "sendmessagedraft"
 	Settings      Feature = "setmysettings"
+	TopicRenaming Feature = "editforumtopic"
+	TopicDeletion Feature = "deleteforumtopic"
 	LocalTimes    Feature = "tg-time"
 )
 
