@@ -98,6 +98,9 @@ func (t *turn) followUp(text string, by model.Actor) model.Turn {
 // passOnReasons tells the agent why the user denied something. Where it cannot be told now, that is its very next prompt.
 func (t *turn) passOnReasons(agent *acp.Agent, turnIsOver bool) {
 	reasons := t.gate.Reasons()
+	if turnIsOver {
+		reasons.End()
+	}
 	text, by := reasons.Take()
 	if text == "" || t.ctx.Err() != nil {
 		return

@@ -37,12 +37,8 @@ func (e *Engine) answer(c *card, answer model.Answer, by model.Actor) (won bool,
 	}
 	if !answer.Allow {
 		answer.Reason = strings.TrimSpace(answer.Reason)
-		return e.conclude(c, model.Outcome{State: model.Denied, Reason: cmp.Or(answer.Reason, "denied by the user")}, by, func(*store.Tx) {
-			if answer.Reason != "" && !c.direct { // fs/* and terminal/create carry the reason in their error
-				text := model.Inert("I denied this: "+model.Head(c.Subject(), 500)) + "\nMy reason: " + answer.Reason
-				c.gate.reasons.add(text, by)
-			}
-		})
+		denied := model.Outcome{State: model.Denied, Reason: cmp.Or(answer.Reason, "denied by the user")}
+		return e.conclude(c, denied, by, func(tx *store.Tx) { c.passOnReason(tx, answer.Reason, by) })
 	}
 	outcome := model.Outcome{State: model.Allowed, Reason: "approved by the user"}
 	if c.Question != nil {
@@ -74,6 +70,27 @@ func (e *Engine) answer(c *card, answer model.Answer, by model.Actor) (won bool,
 		e.Rejudge()
 	}
 	return won, err
+}
+
+// passOnReason has the agent told why a person said no. fs/* and terminal/create carry that in their error.
+// So does a refused connection, but few programs print it, and its card can outlast the turn.
+func (c *card) passOnReason(tx *store.Tx, reason string, by model.Actor) {
+	isConnection := c.Kind == model.KindNetwork
+	if reason == "" || c.direct && !isConnection {
+		return
+	}
+	subject := model.Head(c.Subject(), 500)
+	if isConnection {
+		subject = "a connection to " + subject
+	}
+	text := model.Inert("I denied this: "+subject) + "\nMy reason: " + reason
+	if (!isConnection || tx.IsRunning(c.Turn)) && c.gate.reasons.add(text, by) {
+		return
+	}
+	if s, found := tx.Session(c.Session); found {
+		s.Tell("The user denied " + subject + ", with this reason: " + reason)
+		tx.PutSession(s)
+	}
 }
 
 // rulesFor returns the rules that the card showed, with their reach.

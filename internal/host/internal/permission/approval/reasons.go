@@ -23,6 +23,8 @@ type Reasons struct {
 	owed, tooLate bool
 	// delivered is when the agent last acknowledged a reason.
 	delivered time.Time
+	// ended is set once the turn can pass on no more.
+	ended bool
 }
 
 // Added receives when there is something to Take.
@@ -51,14 +53,26 @@ func (r *Reasons) Delivered() bool {
 	return !r.tooLate
 }
 
-func (r *Reasons) add(text string, by model.Actor) {
+// End says that the next Take is the turn's last.
+func (r *Reasons) End() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.ended = true
+}
+
+// add reports false after End.
+func (r *Reasons) add(text string, by model.Actor) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ended {
+		return false
+	}
 	r.waiting, r.by, r.owed = append(r.waiting, text), by, true
 	select {
 	case r.added <- struct{}{}:
 	default:
 	}
+	return true
 }
 
 // areOwed is asked for each new request, and reports whether the agent has made that without a reason that is on its way.
