@@ -100,8 +100,10 @@ func show(tx journal.Tx, card journal.Card, rings time.Time) {
 	to, shown := address(card.Approval), view.CardOf(card.Approval).CommandOnce()
 	message, shortened := cardScreen(shown, FormOf(card))
 	card.Shortened = shortened
+	if len(tx.CardsOf(to.Session)) == 0 { // before every card of a series, they would take half of the chat's budget
+		chat.SendLines(tx, to.Session, journal.RankCard) // they tell what led up to it
+	}
 	tx.PutCard(card)
-	chat.SendLines(tx, to.Session, journal.RankCard) // they tell what led up to it
 
 	if shortened { // first, so that it is there before anything can be approved
 		name := card.ID + ".txt"

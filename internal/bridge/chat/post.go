@@ -12,12 +12,13 @@ import (
 // Post queues a screen as a new message.
 func Post(tx journal.Tx, to journal.Address, s Screen) { Enqueue(tx, s.Outgoing(tx, to)) }
 
-// Enqueue queues a message behind any lines that its session has been collecting. With no operator, it does nothing.
+// Enqueue queues a message. One that is to stay goes behind any lines that its session has been collecting.
+// With no operator, it does nothing.
 func Enqueue(tx journal.Tx, out journal.Outgoing) {
 	if !tx.State().Operator.Paired {
 		return
 	}
-	if out.Rank == journal.RankChat && out.Title == "" {
+	if out.Rank == journal.RankChat && out.Ref == "" {
 		SendLines(tx, out.To.Session, journal.RankChat)
 	}
 	if topic, _ := tx.Topic(out.To.Session); topic.Guest != nil {

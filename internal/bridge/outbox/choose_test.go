@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -94,6 +95,23 @@ func TestNoSessionStarvesAnother(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLinesDoNotCrowdOutTheirSessionsCards(t *testing.T) {
+	withPhone(t, func(t *testing.T, p *phone) {
+		const raised = 60
+		for n := range raised {
+			cards.Track(p.tx, approvalEvent("busy", n))
+			row := model.AuditRow{Approval: fmt.Sprint("busy", n-3), Decision: model.Allow, By: "cli:me"}
+			cards.Track(p.tx, model.Event{Type: model.EventDecision, Decision: &row})
+			p.wait(time.Second)
+		}
+
+		others := slices.DeleteFunc(slices.Clone(p.got), func(out journal.Outgoing) bool { return strings.Contains(out.Text, "wants to run") })
+		if shown := len(p.got) - len(others); shown < len(others) {
+			t.Errorf("%d of %d cards came, and %d other messages", shown, raised, len(others))
+		}
+	})
 }
 
 func TestASlowUploadHoldsUpOnlyItsOwnSession(t *testing.T) {
