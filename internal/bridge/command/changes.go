@@ -39,13 +39,27 @@ func (r *Request) showChanges(changes model.Changes) string {
 func (r *Request) showDiff(diff, beside string) (html string, fits bool) {
 	const slack = 200
 	diff = view.Exact(diff)
-	if chat.Size(diff)+chat.Size(chat.Unformat(beside)) <= chat.MaxText-slack {
-		return chat.Pre("diff", diff), true
+	if brief := briefHeaders(diff); chat.Size(brief)+chat.Size(chat.Unformat(beside)) <= chat.MaxText-slack {
+		return chat.Pre("diff", brief), true
 	}
 	r.Then = func(tx journal.Tx) {
 		chat.Post(tx, r.Address(), chat.Screen{File: chat.Document(chat.SafeName(r.Session)+".diff", diff)})
 	}
 	return "", false
+}
+
+// briefHeaders leaves out the lines of git's that only repeat a file's name or give its hashes. They would fill a small screen.
+func briefHeaders(diff string) string {
+	var brief strings.Builder
+	var inHeader bool
+	for line := range strings.Lines(diff) {
+		word, _, _ := strings.Cut(line, " ")
+		inHeader = word == "diff" || inHeader && word != "@@"
+		if !inHeader || word != "index" && word != "---" && word != "+++" {
+			brief.WriteString(line)
+		}
+	}
+	return brief.String()
 }
 
 func diffCommand(ctx context.Context, r *Request) (chat.Screen, error) {
