@@ -49,6 +49,7 @@ func (c *Conn) withoutAutostart(noHost error) *Conn {
 	}
 	options := c.local.Options
 	options.NoHost = noHost
+	options.KeepAlive = false // it has a pool of its own, which nothing would close
 	return &Conn{surface: c.surface, local: newLocal(options)}
 }
 
