@@ -35,7 +35,7 @@ func usageCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 }
 
 func usageSection(heading string, rows []model.UsageRow) string {
-	text := chat.Bold(heading)
+	lines := []string{chat.Bold(heading)}
 	for _, row := range rows {
 		line := view.Counted(int(row.Turns), "turn")
 		if row.Tokens != (model.Tokens{}) {
@@ -47,7 +47,7 @@ func usageSection(heading string, rows []model.UsageRow) string {
 		if name := row.Day + row.Session; name != "" {
 			line = name + ": " + line
 		}
-		text += "\n" + chat.Brief(line, 200)
+		lines = append(lines, chat.Brief(line, 200))
 	}
-	return text
+	return chat.Lines(lines...)
 }

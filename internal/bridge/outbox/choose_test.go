@@ -18,17 +18,18 @@ import (
 
 // phone runs a sender's choices on a fake clock, and takes every call to have gone well.
 type phone struct {
+	*testing.T
 	*Sender
 	tx journal.Tx
 	// got holds the messages so far, each with the time of its arrival as Due.
 	got []journal.Outgoing
 }
 
-func withPhone(t *testing.T, test func(*testing.T, *phone)) {
+func withPhone(t *testing.T, test func(*phone)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		journaltest.Edit(t, journaltest.Open(t), func(tx journal.Tx) {
-			test(t, &phone{Sender: &Sender{Pacer: telegram.NewPacer(time.Second)}, tx: tx})
+			test(&phone{T: t, Sender: &Sender{Pacer: telegram.NewPacer(time.Second)}, tx: tx})
 		})
 	})
 }
@@ -67,7 +68,7 @@ func approvalEvent(session string, n int) model.Event {
 
 func TestNoSessionStarvesAnother(t *testing.T) {
 	for _, settledAfter := range []int{1, 3, 1000} {
-		withPhone(t, func(t *testing.T, p *phone) {
+		withPhone(t, func(p *phone) {
 			posted := map[string]time.Time{}
 			for n := range 90 {
 				cards.Track(p.tx, approvalEvent("busy", n))
@@ -90,7 +91,7 @@ func TestNoSessionStarvesAnother(t *testing.T) {
 
 			for text, at := range posted {
 				if took := p.arrival(text).Sub(at); took > 5*time.Second {
-					t.Errorf("with cards settled after %d s, %q took %s", settledAfter, text, took)
+					p.Errorf("with cards settled after %d s, %q took %s", settledAfter, text, took)
 				}
 			}
 		})
@@ -98,7 +99,7 @@ func TestNoSessionStarvesAnother(t *testing.T) {
 }
 
 func TestLinesDoNotCrowdOutTheirSessionsCards(t *testing.T) {
-	withPhone(t, func(t *testing.T, p *phone) {
+	withPhone(t, func(p *phone) {
 		const raised = 60
 		for n := range raised {
 			cards.Track(p.tx, approvalEvent("busy", n))
@@ -109,32 +110,32 @@ func TestLinesDoNotCrowdOutTheirSessionsCards(t *testing.T) {
 
 		others := slices.DeleteFunc(slices.Clone(p.got), func(out journal.Outgoing) bool { return strings.Contains(out.Text, "wants to run") })
 		if shown := len(p.got) - len(others); shown < len(others) {
-			t.Errorf("%d of %d cards came, and %d other messages", shown, raised, len(others))
+			p.Errorf("%d of %d cards came, and %d other messages", shown, raised, len(others))
 		}
 	})
 }
 
 func TestASlowUploadHoldsUpOnlyItsOwnSession(t *testing.T) {
-	withPhone(t, func(t *testing.T, p *phone) {
+	withPhone(t, func(p *phone) {
 		chat.Post(p.tx, journal.Address{Session: "a"}, chat.Screen{File: chat.Document("big", "x")})
 		chat.Post(p.tx, journal.Address{Session: "a"}, chat.Say("after the file"))
 		chat.Post(p.tx, journal.Address{Session: "b"}, chat.Say("elsewhere"))
 		p.choose(p.tx, time.Now()) // the upload, which does not end
 		if p.wait(10 * time.Second); len(p.got) != 1 || p.got[0].Text != "elsewhere" {
-			t.Errorf("%+v", p.got)
+			p.Errorf("%+v", p.got)
 		}
 	})
 }
 
 func TestACardFromTheDeskRingsAfterAMinuteUnlessItIsAnswered(t *testing.T) {
-	withPhone(t, func(t *testing.T, p *phone) {
+	withPhone(t, func(p *phone) {
 		for _, session := range []string{"left", "answered"} {
 			event := approvalEvent(session, 1)
 			event.AtDesk = true
 			cards.Track(p.tx, event)
 		}
 		if p.wait(59 * time.Second); len(p.got) != 2 || !p.got[0].Silent || !p.got[1].Silent {
-			t.Errorf("within the minute: %+v", p.got)
+			p.Errorf("within the minute: %+v", p.got)
 		}
 
 		cards.Close(p.tx, "answered1")
@@ -142,7 +143,7 @@ func TestACardFromTheDeskRingsAfterAMinuteUnlessItIsAnswered(t *testing.T) {
 		p.wait(time.Hour / 30)
 		_, silentOneStays := p.tx.Sent(1)
 		if len(p.got) != 3 || p.got[2].Silent || p.got[2].Text != p.got[0].Text || silentOneStays {
-			t.Errorf("after it: %+v", p.got)
+			p.Errorf("after it: %+v", p.got)
 		}
 	})
 }
