@@ -75,7 +75,9 @@ func RenameTopic(tx journal.Tx, topic *journal.Topic, name string) {
 	topic.Title = name
 	if topic.Thread != 0 {
 		tx.Withdraw(renameRef(topic.Thread))
-		Enqueue(tx, journal.Outgoing{To: journal.Address{Thread: topic.Thread}, Title: name, Ref: renameRef(topic.Thread)})
+		Enqueue(tx, journal.Outgoing{
+			To: journal.Address{Thread: topic.Thread}, Title: name, Ref: renameRef(topic.Thread), Rank: journal.RankBubble,
+		})
 	}
 }
 

@@ -16,6 +16,7 @@ type Rank int
 const (
 	RankCard Rank = iota - 1
 	RankChat
+	// RankBubble is sent only when nothing else waits: a turn's bubble, or a topic's new name.
 	RankBubble
 	// RankUnspoken is text that is to be turned into speech, and cannot be sent yet.
 	RankUnspoken

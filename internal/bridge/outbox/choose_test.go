@@ -69,6 +69,7 @@ func approvalEvent(session string, n int) model.Event {
 func TestNoSessionStarvesAnother(t *testing.T) {
 	for _, settledAfter := range []int{1, 3, 1000} {
 		withPhone(t, func(p *phone) {
+			p.tx.PutTopic(journal.Topic{Session: "calm", Thread: 5})
 			posted := map[string]time.Time{}
 			for n := range 90 {
 				cards.Track(p.tx, approvalEvent("busy", n))
@@ -79,6 +80,7 @@ func TestNoSessionStarvesAnother(t *testing.T) {
 				switch reply := fmt.Sprintf("reply %d.", n); {
 				case n > 80:
 				case n%7 == 0:
+					chat.RenameTopic(p.tx, &journal.Topic{Thread: 5}, fmt.Sprint("title ", n))
 					chat.Post(p.tx, journal.Address{Session: "calm"}, chat.Screen{HTML: reply})
 					posted[reply] = time.Now()
 				case n%11 == 0:

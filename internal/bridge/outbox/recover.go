@@ -66,7 +66,7 @@ func (s *Sender) recover(tx journal.Tx, j *job, err error) {
 	tx.EditState(func(state *journal.State) { state.Hold = time.Now().Add(wait) })
 	switch {
 	case j.toDelete != nil || j.draft != nil:
-	case out.Rank == journal.RankBubble && fault != telegram.TopicGone: // it would be stale by then
+	case out.Rank == journal.RankBubble && out.Title == "" && fault != telegram.TopicGone: // it would be stale by then
 		tx.Take(out.ID)
 	case fault == telegram.TopicGone:
 		out.Failures++
