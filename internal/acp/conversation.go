@@ -10,7 +10,6 @@ import (
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
-	"github.com/tidwall/gjson"
 
 	"acpbot/internal/acp/field"
 	"acpbot/internal/model"
@@ -136,8 +135,7 @@ func (c *conversation) setEndPrompt(end context.CancelCauseFunc) {
 
 // owns reports whether a message is for our session, and whether the agent is replaying its history.
 // Before the agent has named the session, all messages are for it.
-func (c *conversation) owns(params gjson.Result) (ours, replaying bool) {
-	id := params.Get("sessionId").Str
+func (c *conversation) owns(id string) (ours, replaying bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return id == "" || c.sessionID == "" || id == c.sessionID || c.subagents[id] != "", c.replaying

@@ -24,12 +24,13 @@ type updateListener struct {
 }
 
 func (l *updateListener) Notified(method string, params gjson.Result) {
-	ours, replaying := l.conversation.owns(params)
+	id := params.Get("sessionId").Str
+	ours, replaying := l.conversation.owns(id)
 	switch {
 	case !ours:
-	case method == sdk.ClientMethodSessionUpdate && l.conversation.isSubagent(params.Get("sessionId").Str):
+	case method == sdk.ClientMethodSessionUpdate && l.conversation.isSubagent(id):
 		if !replaying {
-			l.subagentsUpdate(params.Get("sessionId").Str, params.Get("update"))
+			l.subagentsUpdate(id, params.Get("update"))
 		}
 	case method == sdk.ClientMethodSessionUpdate:
 		l.update(params.Get("update"), replaying)
@@ -83,9 +84,6 @@ func (l *updateListener) update(update gjson.Result, replaying bool) {
 	case "usage_update":
 		l.state.change(func(s *agentState) { s.readUsage(update) })
 	}
-	if !replaying && kind == "agent_message_chunk" {
-		l.state.readChunk(update)
-	}
 	if replaying {
 		l.history(kind, update)
 		return
@@ -93,7 +91,7 @@ func (l *updateListener) update(update gjson.Result, replaying bool) {
 
 	switch kind {
 	case "agent_message_chunk":
-		l.reply(update.Get("messageId").Str, update.Get("content"))
+		l.reply(update)
 	case "agent_thought_chunk":
 		l.observer.Text(model.EventThought, update.Get("messageId").Str, field.ContentText(update.Get("content")))
 	case "tool_call", "tool_call_update":
@@ -154,10 +152,31 @@ func (l *updateListener) compaction(update gjson.Result) {
 	}
 }
 
-// reply passes on one block of an agent's reply.
-func (l *updateListener) reply(messageID string, block gjson.Result) {
-	file, embedded, err := embeddedFile(block)
-	switch {
+// reply passes on one block of an agent's reply. It reads the update in one pass, as nearly all that an agent sends is these.
+func (l *updateListener) reply(update gjson.Result) {
+	var messageID string
+	var block gjson.Result
+	for key, value := range update.ForEach {
+		switch key.Str {
+		case "messageId":
+			messageID = value.Str
+		case "content":
+			block = value
+		case "_meta":
+			if usage := value.Get("usage"); usage.Exists() {
+				l.state.addTokens(usage)
+			}
+		}
+	}
+
+	if block.Get("type").Str == "text" {
+		text := block.Get("text").Str
+		l.state.noteLastWords(text)
+		l.observer.Text(model.EventText, messageID, text)
+		return
+	}
+	l.state.noteLastWords("")
+	switch file, embedded, err := embeddedFile(block); {
 	case !embedded:
 		l.observer.Text(model.EventText, messageID, field.ContentText(block))
 	case err != nil:

@@ -74,16 +74,19 @@ func (s *sessionState) addTokens(usage gjson.Result) {
 	s.tokens = s.tokens.Plus(tokensIn(usage))
 }
 
-// readChunk looks in a piece of the reply for what some agents put there: their tokens, or word of a limit.
-func (s *sessionState) readChunk(update gjson.Result) {
-	if usage := update.Get("_meta.usage"); usage.Exists() {
-		s.addTokens(usage)
-	}
-	text, told := update.Get("content.text").Str, ""
+// limitTexts are how replies begin that tell of a usage limit.
+var limitTexts = sync.OnceValue(func() (texts []string) {
 	for p := range profile.All() {
-		if slices.ContainsFunc(p.Extensions.LimitTexts, func(start string) bool { return strings.HasPrefix(text, start) }) {
-			told = strings.Clone(model.Head(strings.TrimSpace(text), 500))
-		}
+		texts = append(texts, p.Extensions.LimitTexts...)
+	}
+	return texts
+})
+
+// noteLastWords keeps the latest chunk of a reply if it tells of a usage limit.
+func (s *sessionState) noteLastWords(text string) {
+	var told string
+	if slices.ContainsFunc(limitTexts(), func(start string) bool { return strings.HasPrefix(text, start) }) {
+		told = strings.Clone(model.Head(strings.TrimSpace(text), 500))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
