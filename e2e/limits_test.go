@@ -21,6 +21,18 @@ func TestTerminalAndRequestLimits(t *testing.T) {
 	m.same(m.json("audit", "--limit", "100").Get("#"), 64)
 }
 
+func TestHugeAndBinaryFilesAreRefusedOrSummedUp(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.put("w/zeros", strings.Repeat("\x00", 12<<20))
+	m.holds(m.run("run", `call fs/read_text_file {"path":"$W/zeros"}`), "zeros is binary or too large to send")
+
+	m.run("run", "--detach", `call fs/write_text_file {"path":"$W/zeros","content":"small"}`)
+	card := m.run("approvals", "show", m.nextApproval())
+	m.holds(card, `12582912 bytes of binary data`)
+	m.same(len(card) < 2000, true)
+}
+
 func TestReasonLimit(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -77,7 +78,7 @@ func (s *requestServer) route(method string, params gjson.Result) jsonrpc.Reply 
 		handle = ask(read)
 	}
 
-	ours, _ := s.conversation.owns(params)
+	ours, _ := s.conversation.owns(params.Get("sessionId").Str)
 	gate := s.observer.Gate()
 	if !ours || gate == nil {
 		return refuse(model.Errorf(model.CodeUsage, "there is no session %q", field.Label(params, "sessionId")))
@@ -175,6 +176,9 @@ func (s *requestServer) readFile(
 	}
 
 	content, err := gate.ReadFile(ctx, params.Path, countOr(params.Line, 1), countOr(params.Limit, -1))
+	if !jsonrpc.Fits(content) {
+		return sdk.ReadTextFileResponse{}, fmt.Errorf("%s is binary or too large to send within %d MiB; read fewer lines", params.Path, jsonrpc.MaxLine>>20)
+	}
 	return sdk.ReadTextFileResponse{Content: content}, err
 }
 

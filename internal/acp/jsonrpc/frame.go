@@ -96,3 +96,18 @@ func whyMalformed(line []byte) *Error {
 	}
 	return &Error{Code: codeInvalid, Message: `a message must be one object, with "jsonrpc":"2.0" and a method, a result or an error`}
 }
+
+// Fits reports whether a text, once it is escaped, leaves its message within MaxLine. It may escape to six times its size.
+func Fits(text string) bool {
+	const envelope, longestEscape = 2 * maxName, len(`\u0000`)
+	size := envelope + len(text)
+	for _, b := range []byte(text) {
+		switch {
+		case b == '"', b == '\\', b == '\n', b == '\r', b == '\t':
+			size++
+		case b < ' ', b == '<', b == '>', b == '&':
+			size += longestEscape - 1
+		}
+	}
+	return size <= MaxLine
+}

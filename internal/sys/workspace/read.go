@@ -108,6 +108,9 @@ func openRegular(dir *os.Root, path string, access int) (*os.File, error) {
 
 func readAll(file *os.File, path string) (string, error) {
 	var content strings.Builder
+	if info, err := file.Stat(); err == nil {
+		content.Grow(int(min(info.Size(), MaxFileSize)))
+	}
 	if _, err := io.Copy(&content, io.LimitReader(file, MaxFileSize+1)); err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
