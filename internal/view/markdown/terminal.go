@@ -10,6 +10,7 @@ import (
 	gfm "github.com/yuin/goldmark/v2/extension/ast"
 
 	"acpbot/internal/view"
+	"acpbot/internal/view/highlight"
 )
 
 // minWidth is where deep nesting stops being indented.
@@ -49,9 +50,10 @@ func (d Document) block(node ast.Node, width int) []string {
 	case *ast.ThematicBreak:
 		return []string{faint.Render(strings.Repeat("─", width))}
 	case *ast.CodeBlock:
-		return code(node.Value.Str(d.source), width)
+		language, _ := node.Language(d.source)
+		return code(node.Value.Str(d.source), language, width)
 	case *ast.HTMLBlock:
-		return code(node.Value.Str(d.source), width)
+		return code(node.Value.Str(d.source), "html", width)
 	case *ast.Blockquote:
 		return d.nested(node, faint.Render("▎ "), faint.Render("▎ "), width)
 	case *ast.List:
@@ -93,12 +95,44 @@ func (d Document) nested(node ast.Node, first, rest string, width int) []string 
 	return lines
 }
 
-func code(text string, width int) (lines []string) {
+// code is all in one colour if its language is not known, which still sets it off from prose.
+func code(text, language string, width int) (lines []string) {
+	scanner := highlight.ForLanguage(language)
+	paint := scanner.Paint
+	if scanner == (highlight.Scanner{}) {
+		paint = func(line string) string { return plain.Foreground(lipgloss.Cyan).Render(line) }
+	}
+
 	text = strings.ReplaceAll(view.Prose(strings.TrimSuffix(text, "\n")), "\t", "    ")
-	for line := range strings.SplitSeq(ansi.Hardwrap(text, width-2, true), "\n") {
-		lines = append(lines, "  "+plain.Foreground(lipgloss.Cyan).Render(line))
+	for line := range strings.SplitSeq(text, "\n") {
+		folded := paint(line)
+		if len(line) > width-2 { // Wrap carries a colour over each break
+			folded = lipgloss.Wrap(ansi.Hardwrap(folded, width-2, true), width-2, "")
+		}
+		for piece := range strings.SplitSeq(folded, "\n") {
+			lines = append(lines, "  "+piece)
+		}
 	}
 	return lines
+}
+
+// Code is a block of code as it was written.
+type Code struct{ Language, Text string }
+
+// CodeBlocks lists the document's blocks of code.
+func (d Document) CodeBlocks() []Code { return d.codeUnder(d.root) }
+
+func (d Document) codeUnder(parent ast.Node) (blocks []Code) {
+	for node := range parent.Children() {
+		switch node := node.(type) {
+		case *ast.CodeBlock:
+			language, _ := node.Language(d.source)
+			blocks = append(blocks, Code{language, strings.TrimSuffix(node.Value.Str(d.source), "\n")})
+		case *ast.Blockquote, *ast.List, *ast.ListItem:
+			blocks = append(blocks, d.codeUnder(node)...)
+		}
+	}
+	return blocks
 }
 
 func wrap(styled string, width int) (lines []string) {

@@ -53,3 +53,22 @@ func TestNoTextOverflowsOrReachesTheTerminal(t *testing.T) {
 		}
 	})
 }
+
+func TestCodeIsColouredByItsLanguageAndKeepsItsSpaces(t *testing.T) {
+	const source = `return "a    long     string"`
+	lines := Parse("```go\n" + source + "\n```").Terminal(14)
+	var whole strings.Builder
+	for _, line := range lines {
+		whole.WriteString(ansi.Strip(line)[2:])
+	}
+	if whole.String() != source || !strings.Contains(lines[0], "\x1b[35mreturn") || !strings.Contains(lines[1], "\x1b[33m") {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestCodeBlocksAreFoundAtAnyDepth(t *testing.T) {
+	got := Parse("`no`\n\n```sh\n\tls\n```\n\n1. Then:\n\n   ```\n   a\n    b\n   ```").CodeBlocks()
+	if len(got) != 2 || got[0] != (Code{"sh", "\tls"}) || got[1] != (Code{"", "a\n b"}) {
+		t.Errorf("got %q", got)
+	}
+}
