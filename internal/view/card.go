@@ -31,6 +31,8 @@ type Card struct {
 	Rules         []model.Rule
 	// Wider says what the wider rules would allow, which may be saved in place of Rules.
 	Wider string
+	// ShortRemember and ShortWider do not spell out the workspace or the command, for a surface that shows those beside them.
+	ShortRemember, ShortWider string
 
 	// A card can always be denied. One with Fields is allowed by filling in a Form.
 	// Any other is allowed once by the word Yes, or with its Rules saved for one of Reaches.
@@ -100,6 +102,10 @@ func CardOf(a model.Approval) Card {
 			card.Reaches = slices.Insert(card.Reaches, 0, model.ReachTurn)
 		}
 		card.Wider = Remembered(a.Wider)
+		card.ShortRemember, card.ShortWider = rememberedIn(a.Cwd, a.Remember), rememberedIn(a.Cwd, a.Wider)
+		if a.Command != "" {
+			card.ShortRemember = withoutCommand(card.ShortRemember, a.Command)
+		}
 	}
 	if a.Workflow != "" {
 		card.placeInRun(a)

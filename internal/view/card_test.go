@@ -24,7 +24,7 @@ func TestACommandsCardHasItsFactsInOrder(t *testing.T) {
 	if card.Yes != "Run" || len(card.Reaches) != 2 || card.Remember != "commands that start with `make`" {
 		t.Errorf("it offers %q, and %v for %q", card.Yes, card.Reaches, card.Remember)
 	}
-	if card.Reason != "" || card.Settled != "" {
+	if card.Reason != "" || card.Settled != "" || card.ShortRemember != "commands that start with this command" {
 		t.Errorf("got %+v", card)
 	}
 }
@@ -90,5 +90,15 @@ func TestARunsOwnCards(t *testing.T) {
 	own.Remember = []model.Rule{{Kind: model.KindWrite, Pattern: "/src"}}
 	if card := CardOf(own); card.Yes != "Merge" || card.Title != own.Title || len(card.Reaches) != 2 || card.Reaches[0] != model.ReachRun {
 		t.Errorf("%+v", card)
+	}
+}
+
+func TestShortRulesNameOnlyTheWorkspacesOwnFoldersFromIt(t *testing.T) {
+	for folder, want := range map[string]string{"/repo": "the whole workspace", "/repo/a b": "./a b", "/repo2": "/repo2", "/": "/"} {
+		rules := []model.Rule{{Kind: model.KindWrite, Pattern: folder}}
+		card := CardOf(model.Approval{Action: model.Action{Kind: model.KindWrite, Cwd: "/repo"}, Remember: rules, Wider: rules})
+		if card.ShortRemember != "writes in "+want || card.ShortWider != card.ShortRemember || card.Rules[0].Pattern != folder {
+			t.Errorf("%s: got %+v", folder, card)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"acpbot/internal/model"
@@ -35,6 +36,21 @@ func Remembered(rules []model.Rule) string {
 		}
 	}
 	return text.String()
+}
+
+// rememberedIn is Remembered with the folders of reads and writes named from a workspace.
+func rememberedIn(workspace string, rules []model.Rule) string {
+	rules = slices.Clone(rules)
+	for i, rule := range rules {
+		switch name := relative(workspace, rule.Pattern); {
+		case rule.Kind != model.KindRead && rule.Kind != model.KindWrite:
+		case rule.Pattern == workspace:
+			rules[i].Pattern = "the whole workspace"
+		case name != rule.Pattern:
+			rules[i].Pattern = "./" + name
+		}
+	}
+	return Remembered(rules)
 }
 
 // IsRoutine reports whether a decision needed no card and was about a read, or the agent's own memory.

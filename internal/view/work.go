@@ -68,6 +68,15 @@ func DiscardPreview(d model.Discard) string {
 	return text.String()
 }
 
+// Discarded says what a discard has removed, and how to get its commits back.
+func Discarded(d model.Discard, session string) string {
+	text := fmt.Sprintf("discarded %s, and closed %s", d.Branch, session)
+	if d.Tip != "" {
+		text += fmt.Sprintf("; for now, `git branch NAME %.10s` brings its commits back", d.Tip)
+	}
+	return model.JoinClauses(text, d.Kept)
+}
+
 // Remarks lists what a commit leaves out, and some notes.
 func Remarks(uncommitted model.Uncommitted, notes []string) string {
 	var text strings.Builder

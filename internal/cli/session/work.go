@@ -119,11 +119,7 @@ func (o *discardOptions) run(ctx context.Context, c cmdutil.Call, name string) e
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("discarded %s, and closed %s", done.Branch, name)
-	if done.Tip != "" {
-		text += fmt.Sprintf("; for now, `git branch NAME %.10s` brings its commits back", done.Tip)
-	}
-	return c.Printf(done, "%s", model.JoinClauses(text, done.Kept))
+	return c.Printf(done, "%s", view.Discarded(done, name))
 }
 
 type pullOptions struct {
