@@ -65,20 +65,36 @@ func New(file patch.File, options Options) *Layout {
 		l.column = (options.Width - dividerWidth) / 2
 	}
 
+	l.addBands()
+	return l
+}
+
+// addBands sets each row beside its partner if there are two columns, and keeps both columns in order.
+func (l *Layout) addBands() {
 	l.bands = make([]band, 0, len(l.rows))
+	lastRight := -1
+	addRight := func(i int) {
+		if i > lastRight && l.rows[i].Kind == patch.Added {
+			l.addBand(-1, i)
+		}
+	}
+
 	for i, row := range l.rows {
-		switch {
+		switch partner := l.partners[i]; {
 		case !l.split() || !row.IsCode():
 			l.addBand(i, -1)
 		case row.Kind == patch.Same:
 			l.addBand(i, i)
-		case row.Kind == patch.Removed:
-			l.addBand(i, l.partners[i])
-		case l.partners[i] < 0:
-			l.addBand(-1, i)
+		case row.Kind == patch.Added:
+			addRight(i)
+		default:
+			for unpaired := max(i, lastRight) + 1; unpaired < partner; unpaired++ {
+				addRight(unpaired)
+			}
+			l.addBand(i, partner)
+			lastRight = max(lastRight, partner)
 		}
 	}
-	return l
 }
 
 func (l *Layout) split() bool { return l.column < l.width }

@@ -1,6 +1,8 @@
 package diffview
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -33,7 +35,7 @@ func TestALineHasItsNumberItsChangedWordsAndItsSyntax(t *testing.T) {
 		{}:                  {"\x1b[32m10 + \x1b[m", "\x1b[32;2mb */", "\x1b[35mvar\x1b[m", "\x1b[32;7mdebug\x1b[m"},
 		Tinted(true, false): {"\x1b[48;5;22;32m10 + \x1b[m", "\x1b[48;5;22;35mvar\x1b[m", "\x1b[48;5;28;1mdebug\x1b[m"},
 	} {
-		added := linesOf(diff, Options{Width: 40, Theme: theme})[3]
+		added := linesOf(diff, Options{Width: 40, Theme: theme})[2]
 		for _, part := range want {
 			if !strings.Contains(added, part) {
 				t.Errorf("no %q in %q", part, added)
@@ -42,14 +44,48 @@ func TestALineHasItsNumberItsChangedWordsAndItsSyntax(t *testing.T) {
 	}
 }
 
-func TestTwoColumnsPairOldWithNew(t *testing.T) {
-	var got []string
-	for _, line := range linesOf("@@ -1,2 +1,3 @@\n-a\n+b\n+c\n d\n", Options{Width: SplitWidth, Split: true}) {
-		got = append(got, strings.Join(strings.Fields(ansi.Strip(line)), " "))
+func columnsOf(diff string) (rows []string) {
+	for _, line := range linesOf(diff, Options{Width: SplitWidth, Split: true}) {
+		rows = append(rows, strings.Join(strings.Fields(ansi.Strip(line)), " "))
 	}
-	if all := strings.Join(got, "; "); all != "1 - a │ 1 + b; │ 2 + c; 2 d │ 3 d" {
-		t.Error(all)
+	return rows
+}
+
+func TestTwoColumnsPairOldWithTheLikestNew(t *testing.T) {
+	for diff, want := range map[string]string{
+		"@@ -1,2 +1,3 @@\n-a\n+b\n+c\n d\n":       "1 - a │ 1 + b; │ 2 + c; 2 d │ 3 d",
+		"@@ -1 +1,3 @@\n-f(a)\n+new\n+f(b)\n+z\n": "│ 1 + new; 1 - f(a) │ 2 + f(b); │ 3 + z",
+		"@@ -1,2 +1 @@\n-old\n-f(a)\n+f(b)\n":     "1 - old │; 2 - f(a) │ 1 + f(b)",
+	} {
+		if got := strings.Join(columnsOf(diff), "; "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
+}
+
+func TestEachColumnHasAllItsLinesInOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows := append(rapid.SliceOf(rapid.StringMatching(`[-+ ][ab]{1,3}`)).Draw(t, "rows"), " end")
+		var want, got [2][]string
+		for _, row := range rows {
+			for side, absent := range []byte("+-") {
+				if row[0] != absent {
+					want[side] = append(want[side], row[1:])
+				}
+			}
+		}
+
+		for _, row := range columnsOf(fmt.Sprintf("@@ -1,%d +1,%d @@\n%s\n", len(want[0]), len(want[1]), strings.Join(rows, "\n"))) {
+			for side, half := range strings.Split(row, "│") {
+				if words := strings.Fields(half); len(words) > 0 {
+					got[side] = append(got[side], words[len(words)-1])
+				}
+			}
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
 }
 
 func TestFoldingLosesNothingAndFits(t *testing.T) {

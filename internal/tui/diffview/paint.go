@@ -66,7 +66,7 @@ func styled(text string, parameters ...string) string {
 func (l *Layout) paintRemark(row patch.Row) []string {
 	lines, mark := l.fold(row), `\`
 	if row.Kind == patch.Hunk {
-		mark = "⋮"
+		mark = "…"
 	}
 	for i, line := range lines {
 		lines[i], mark = styled(fmt.Sprintf("%*s   %s", l.digits, mark, line), sgrFaint), ""

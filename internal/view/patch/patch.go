@@ -200,7 +200,7 @@ func (p *parser) beginHunk(line string) (taken bool) {
 	}
 
 	p.oldNext, p.oldLeft, p.newNext, p.newLeft, p.named = oldFirst, oldCount, newFirst, newCount, false
-	if atTop := max(oldFirst, newFirst) <= 1 && context == ""; !atTop {
+	if context != "" || len(p.file().Rows) > 0 && max(oldFirst, newFirst) > 1 { // at the top there is no gap to mark
 		p.add(Row{Kind: Hunk, Text: strings.TrimPrefix(context, " ")})
 	}
 	return true

@@ -59,11 +59,11 @@ func TestChangedWords(t *testing.T) {
 
 func TestPrompt(t *testing.T) {
 	rows := Parse("@@ -3,2 +4,3 @@\n a\n-b\n+c\n+d\n")[0].Rows
-	got := Prompt([]Comment{{"x.go", rows[2:5], "Why?"}, {"x.go", rows[2:3], "Keep this."}})
+	got := Prompt([]Comment{{"x.go", rows[1:4], "Why?"}, {"x.go", rows[1:2], "Keep this."}})
 	if !strings.HasSuffix(got, "\n\nx.go:5-6\n> -b\n> +c\n> +d\nWhy?\n\nx.go:4 (removed)\n> -b\nKeep this.") {
 		t.Error(got)
 	}
-	long := Prompt([]Comment{{"x", slices.Repeat(rows[1:2], 21), "All of it."}})
+	long := Prompt([]Comment{{"x", slices.Repeat(rows[:1], 21), "All of it."}})
 	if strings.Count(long, ">  a\n") != 20 || !strings.Contains(long, "(and 1 more)") {
 		t.Error(long)
 	}
