@@ -68,7 +68,7 @@ func TestTUIKeepsANetworkCardAfterItsTurn(t *testing.T) {
 	m := newMachine(t)
 	m.run("run", "--detach", "--session", "fix", "--permissions", "approve-sandboxed", m.leavesACard())
 	d := m.openTUI()
-	d.shows(`approve-sandboxed, fully confined.*wants to connect to a host.*host +localhost:\d+.*Queue a prompt`)
+	d.shows(`wants to connect to a host.*host +localhost:\d+.*Queue a prompt.*approve-sandboxed, fully confined`)
 	m.put("w/go", "")
 	d.shows(`wants to connect to a host.*Write to mock`)
 	d.answers("a")

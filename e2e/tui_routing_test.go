@@ -66,7 +66,7 @@ func TestAPromptWaitsForTheSessionThatIsStarting(t *testing.T) {
 	d.does("\r", "new  starting.*queued text one")
 	d.does("\x13old\r", "old  idle")
 	m.put("go", "")
-	d.shows(`old  idle.*new +idle|new +idle.*old  idle`)
+	d.shows(`old  idle.*new +unread`)
 	d.does("\x13new\r", "new  idle.*onetwo")
 	if log := m.run("session", "log", "old"); strings.Contains(log, "text one") {
 		t.Error(log)

@@ -22,8 +22,13 @@ type display struct {
 
 func (m machine) openTUI(env ...string) display {
 	m.Helper()
+	return m.openTUIWith(nil, env...)
+}
+
+func (m machine) openTUIWith(args []string, env ...string) display {
+	m.Helper()
 	const width, height = 120, 36
-	d := display{&screen{machine: m, cmd: m.command()}, vt.NewEmulator(width, height)}
+	d := display{&screen{machine: m, cmd: m.command(args...)}, vt.NewEmulator(width, height)}
 	d.cmd.Env = append(append(env, m.env...), "TERM=xterm-256color")
 	var err error
 	if d.keyboard, err = pty.StartWithSize(d.cmd, &pty.Winsize{Cols: width, Rows: height}); err != nil {
@@ -153,11 +158,11 @@ func TestTUIRunsASessionAndOutlivesItsHost(t *testing.T) {
 	d := m.openTUI("NO_COLOR=1")
 	d.shows("Write a prompt below")
 	d.does("text **see** @not", "❯ notes.txt")
-	d.does("\t\r", `idle · mock · large.* see @notes.txt`)
+	d.does("\t\r", `idle · mock.* see @notes.txt.*─╯\n +approve-reads[^\n]*large`)
 	d.does("\x10model\r", "❯ large")
-	d.does("small\r", "mock · small")
+	d.does("small\r", `─╯\n +approve-reads[^\n]*small`)
 	d.does("\x10permissions\r", "❯ approve-reads")
-	d.does("deny\r", "deny-all *\n[^\n]*───")
+	d.does("deny\r", "─╯\n +deny-all")
 
 	m.run("host", "stop")
 	d.shows("no host; waiting")

@@ -100,7 +100,7 @@ Exit status: 0 done, 1 error, 2 usage, 3 timeout, 4 not found,
 			if !canShowTUI(f) {
 				return cmd.Help()
 			}
-			return runTUI(cmd.Context(), f)
+			return runTUI(cmd.Context(), f, "")
 		},
 	}
 	flags := root.PersistentFlags()

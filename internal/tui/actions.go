@@ -1,15 +1,19 @@
 package tui
 
 import (
+	"slices"
+
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"acpbot/internal/model"
 )
 
-const noSessionYet = "There is no session yet: write a prompt, or press ctrl+n."
+func noSessionYet() string {
+	return "There is no session yet: write a prompt, or press " + label(keyNew) + "."
+}
 
-// action is something the user can do. Its binding has a chord, which works anywhere, a letter for the transcript, or both.
+// action is something the user can do. Its binding has a chord, which works anywhere, a letter for the transcript, both or neither.
 type action struct {
 	key.Binding
 	run func() tea.Cmd
@@ -20,57 +24,76 @@ type sessionAction func(*env, model.Session) tea.Cmd
 
 // actions is the table from which the keys, the menu and the help screen come.
 func (a *app) actions() []action {
-	wizard := sessionWizard{a.env, a.hosts, a.sessions, a.outbox}
-	runs := a.sessions.runs
+	common := a.actionsOfEveryScreen()
+	if a.review == nil {
+		return slices.Concat(a.actionsOfTranscript(), common)
+	}
+	for i, act := range common { // the review has its own use for letters
+		if !key.Matches(keyName(label(keyHelp)), act.Binding) {
+			common[i].SetKeys(act.Keys()[0])
+		}
+	}
+	return slices.Concat(a.review.actions(), common)
+}
+
+func (a *app) actionsOfTranscript() []action {
+	e, runs := a.env, a.sessions.runs
+	inMenu := func(b key.Binding) key.Binding { return bind(b.Help().Desc) }
 	return []action{
-		{keySessions, func() tea.Cmd { return a.sessions.pick(a.env) }},
-		{keyNew, wizard.newSession},
-		{bind("Answer the waiting card", label(keyAnswer), "v"), a.cards.focus},
+		{keyChanges, a.onShown(a.openReview)},
 		{keyCancel, a.onShown(runs.either(cancelRun, cancelTurn))},
-		{bind("Steer the turn with the draft", "ctrl+t"), func() tea.Cmd { return a.send(steer) }},
+		{keySteer, a.steer},
+		{keyEditor, a.composer.edit},
+		{keyAttach, func() tea.Cmd { return a.composer.pickFile(a.sessions.shown) }},
+		{keyFind, a.onShown(a.transcript.find)},
+		{bind("Search every session", "F"), func() tea.Cmd { return a.sessions.search(e, "") }},
+		{keyCopy, a.onShown(a.transcript.pickToCopy)},
 		{bind("Queue: drop a prompt", "Q"), a.onShown(a.transcript.pickQueued)},
-		{bind("Diff of the session", "D"), a.onShown(showDiff)},
-		{bind("Undo the last change", "u"), a.onShown(undo)},
+		{keyUndo, a.onShown(undo)},
+		{inMenu(keyRewind), a.onShown(a.transcript.pickRewind)},
+		{inMenu(keyCommit), a.onShown(onWorktree(commit))},
+		{inMenu(keyMerge), a.onShown(onWorktree(merge))},
+		{inMenu(keyPull), a.onShown(onWorktree(openPull))},
+		{inMenu(keyDiscard), a.onShown(onWorktree(discard))},
+		{keyNextMode, a.stepMode},
 		{bind("Permissions", "p"), a.onShown(pickPermissions)},
 		{bind("Model", "m"), a.onShown(pickSetting(model.CategoryModel))},
 		{bind("Effort", "e"), a.onShown(pickSetting(model.CategoryEffort))},
 		{bind("Mode of the agent", "o"), a.onShown(pickSetting(model.CategoryMode))},
+		{bind("Settings of the agent: all that it offers", "O"), a.onShown(pickAnySetting)},
 		{bind("Agent", "A"), a.onShown(switchAgent)},
-		{bind("Directory", "w"), a.onShown(wizard.moveSession)},
+		{bind("Directory", "w"), a.onShown(a.wizard().moveSession)},
+		{bind("Hand the session to your phone", "alt+h", "H"), a.onShown(a.presence.handOff)},
+		{bind("Rename the session", "N"), a.onShown(renameSession)},
 		{keyResume, a.onShown(runs.either(resumeRun, resumeSession))},
 		{bind("Close the session", "x"), a.onShown(closeSession)},
+		{bind("Remove the session", "X"), a.onShown(removeSession)},
 		{keyPause, a.onShown(runs.onRun(pauseRun))},
 		{keySteps, a.onShown(runs.onRun(a.sessions.pickStep))},
-		{bind("Audit log", "l"), func() tea.Cmd { return showAudit(a.env) }},
-		{bind("Rules: forget one", "R"), func() tea.Cmd { return pickRule(a.env) }},
+		{bind("Audit log", "l"), func() tea.Cmd { return showAudit(e) }},
+		{bind("Rules: forget one", "R"), func() tea.Cmd { return pickRule(e) }},
 		{bind("Open or fold all tool calls", "ctrl+o"), a.onShown(a.transcript.toggleAll)},
+		{keyFocus, a.switchFocus},
+	}
+}
+
+func (a *app) actionsOfEveryScreen() []action {
+	return []action{
+		{keySessions, func() tea.Cmd { return a.sessions.pick(a.env) }},
+		{keyNew, a.wizard().newSession},
 		{bind("Next session", "alt+down", "]"), func() tea.Cmd { return a.sessions.step(1) }},
 		{bind("Previous session", "alt+up", "["), func() tea.Cmd { return a.sessions.step(-1) }},
-		{keyFocus, a.switchFocus},
-		{keyMenu, a.showMenu},
+		{bind("Answer the waiting card", label(keyAnswer), "v"), a.cards.focus},
+		{keyMenu, func() tea.Cmd { return showMenu(a.env, a.actions) }},
 		{keyHelp, a.showHelp},
 		{keyQuit, a.quit},
 	}
 }
 
-func chordAndLetter(b key.Binding) (chord, letter string) {
-	for _, k := range b.Keys() {
-		if len(k) == 1 {
-			letter = k
-		} else {
-			chord = k
-		}
-	}
-	return chord, letter
-}
-
-func letterHint(b key.Binding, does string) key.Binding {
-	_, letter := chordAndLetter(b)
-	return bind(does, letter)
-}
+func (a *app) wizard() sessionWizard { return sessionWizard{a.env, a.hosts, a.sessions, a.outbox} }
 
 func (a *app) actionFor(k keyName) (action, bool) {
-	lettersCount := !a.composer.focused || key.Matches(k, keyHelp) && a.composer.empty()
+	lettersCount := a.review != nil || !a.composer.focused || key.Matches(k, keyHelp) && a.composer.empty()
 	if len(k) == 1 && !lettersCount {
 		return action{}, false
 	}
@@ -86,50 +109,38 @@ func (a *app) onShown(run sessionAction) func() tea.Cmd {
 	return func() tea.Cmd {
 		switch s := a.working(); {
 		case s.Name == "":
-			return a.env.notices.tell(noSessionYet)
+			return a.env.notices.tell(noSessionYet())
 		case s.State == stateStarting:
 			return a.env.notices.tell(s.Name + " is still starting.")
 		case s.State == stateFailed:
-			return a.env.notices.tell(s.Name + " did not start: send a prompt to try again, or press ctrl+n.")
+			return a.env.notices.tell(s.Name + " did not start: send a prompt to try again, or press " + label(keyNew) + ".")
 		default:
 			return run(a.env, s)
 		}
 	}
 }
 
-func (a *app) showMenu() tea.Cmd {
-	options := optionsOf(a.actions(), func(act action) model.Option {
-		return namedOption(act.Help().Desc, dotted(chordAndLetter(act.Binding)))
-	})
-	return a.env.dialogs.pick(picker{title: "Menu", options: options, choose: func(name string) tea.Cmd {
-		return a.actions()[indexOfOption(options, name)].run() // made anew, as the transcript may be another by now
-	}})
+func (a *app) showHelp() tea.Cmd {
+	if a.review != nil {
+		return showHelp(a.env, reviewKeys())
+	}
+	return showHelp(a.env, keySections(a.actions())...)
 }
 
-// showHelp does not use help.FullHelpView, which sets groups side by side, without titles, and drops those that do not fit.
-func (a *app) showHelp() tea.Cmd {
-	var lines []string
-	section := func(title string, bindings ...key.Binding) {
-		lines = append(lines, "", accent.Bold(true).Render(title))
-		for _, b := range bindings {
-			lines = append(lines, bold.Render(fit(label(b), 13))+b.Help().Desc)
-		}
-	}
+func (a *app) openReview(e *env, s model.Session) tea.Cmd {
+	a.review = &review{env: e, session: s, transcript: func() *transcript { return a.transcript }, outbox: a.outbox, comments: a.comments.of(s)}
+	return a.review.load()
+}
 
-	remember := group("Allow; remember for the session, the repo", "  ", keyRemember, keyRememberRepo)
-	wider := group("The same, with the card's wider rule", "  ", keyWider, keyWiderRepo)
-	forRun := group("Remember for the run: the rule, the wider", "  ", keyRememberRun, keyWiderRun)
-	section("Approval", keyAnswer, keyAllow, remember, wider, forRun, keyDeny, keyLater, keyColumns)
-	complete := group("Complete a file, an agent's command", "  ", bind("", fileSigil), bind("", commandSigil))
-	section("Composer", keySend, keyNewLine, group("Earlier prompts", " ", keyUp, keyDown), complete, keyClear)
-	section("Transcript", group("Scroll", " ", keyUp, keyDown, keyPageUp, keyTop, keyBottom), keySelect, keyOpen)
-
-	var anywhere []key.Binding
-	for _, act := range a.actions() {
-		chord, letter := chordAndLetter(act.Binding)
-		act.SetHelp(fit(chord, 9)+letter, act.Help().Desc)
-		anywhere = append(anywhere, act.Binding)
+func (a *app) stepMode() tea.Cmd {
+	if a.sessions.shown.Name == "" {
+		a.outbox.firstMode = nextMode(a.outbox.firstMode)
+		return nil
 	}
-	section("Anywhere; single letters in the transcript", anywhere...)
-	return a.env.dialogs.open(&pager{title: "Keys", draw: func(int) []string { return lines[1:] }})
+	return a.onShown(a.mode.step)()
+}
+
+func (a *app) switchFocus() tea.Cmd {
+	a.composer.focused, a.transcript.selected = !a.composer.focused, nil
+	return nil
 }

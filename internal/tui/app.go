@@ -1,17 +1,16 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"time"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 
 	"acpbot/internal/model"
-	"acpbot/internal/view"
 )
 
-// app is the root model. It routes messages to the components, and lays them out (layout.go).
+// app is the root model. It routes messages to the components (input.go), and lays them out (layout.go).
 type app struct {
 	env        *env
 	hosts      hosts
@@ -20,7 +19,14 @@ type app struct {
 	cards      *cards
 	composer   *composer
 	outbox     *outbox
+	mode       *modeSwitch
+	presence   *presence
+	shells     shells
 	welcome    welcome
+	// review is set while the changes screen is open. Its comments outlast it.
+	review   *review
+	comments commentsBySession
+	alarm    alarm
 
 	width, height int
 }
@@ -30,28 +36,81 @@ func newApp(e *env) *app {
 		env:        e,
 		sessions:   &sessionList{runs: runs{}},
 		transcript: newTranscript(model.Session{}),
-		cards:      &cards{env: e, now: time.Now},
+		cards:      &cards{env: e},
 		composer:   newComposer(e),
+		presence:   &presence{env: e, lastInput: e.now()},
+		shells:     shells{},
+		comments:   commentsBySession{},
 	}
-	a.outbox = &outbox{env: e, sessions: a.sessions, composer: a.composer, unsent: map[string]string{}, latest: map[string]chan struct{}{}}
+	a.outbox = newOutbox(e, a.sessions, a.composer)
+	a.mode = &modeSwitch{outbox: a.outbox}
 	for _, conn := range e.watcher.Conns() {
 		a.hosts = append(a.hosts, &host{conn: conn})
 	}
 	return a
 }
 
-func (a *app) Init() tea.Cmd { return a.welcome.findAgents(a.env) }
+// openOn shows a session from the start. It is listed at once, as another host may answer before its own.
+func (a *app) openOn(s model.Session) {
+	for _, h := range a.hosts {
+		if s.Name != "" && h.conn.Host() == s.Host {
+			a.sessions.shown, h.last.Sessions = s, []model.Session{s}
+		}
+	}
+}
+
+func (a *app) Init() tea.Cmd {
+	return tea.Batch(a.welcome.findAgents(a.env), tea.RequestBackgroundColor)
+}
 
 // Update routes a message, and then brings what depends on the shown session or on the time up to date.
 func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmds := []tea.Cmd{a.route(msg)}
-
-	a.outbox.restoreDraft()
-	if !a.transcript.isOf(a.sessions.shown) {
-		a.outbox.dropFailedStarts()
-		cmds = append(cmds, a.openTranscript())
+	a.presence.note(msg)
+	modeChange := a.mode.commitBefore(msg)
+	cmd := a.route(msg)
+	if modeChange != nil { // it must not be lost to a key that quits
+		cmd = tea.Sequence(modeChange, cmd)
 	}
-	return a, tea.Batch(append(cmds, a.cards.refresh())...)
+
+	followed := a.followShown()
+	return a, tea.Batch(cmd, followed, a.cards.refresh(a.review != nil), a.presence.report(a.sessions.shown), a.setAlarm())
+}
+
+func (a *app) followShown() tea.Cmd {
+	shown := a.sessions.shown
+	_, ownerExists := a.sessions.named(a.composer.owner)
+	a.composer.switchTo(shown.Name, ownerExists)
+	a.outbox.restoreDraft()
+	if a.review != nil && (a.review.closed || a.review.session.Name != shown.Name) {
+		a.review = nil
+	}
+
+	if !a.transcript.isOf(shown) || a.sessions.hit != nil {
+		a.outbox.dropFailedStarts()
+		a.review = nil
+		return a.openTranscript()
+	}
+	if a.review != nil {
+		return a.review.follow(a.working())
+	}
+	return nil
+}
+
+// setAlarm wakes the screen each second while it times a command, and each minute while it shows ages. Otherwise it sleeps.
+func (a *app) setAlarm() tea.Cmd {
+	var unit time.Duration
+	switch {
+	case a.review != nil:
+		return nil
+	case busy(a.sessions.shown) && a.transcript.calls.timing(), a.shells[a.sessions.shown.Name].running():
+		unit = time.Second
+	case a.hasSidebar():
+		unit = time.Minute
+	default:
+		return nil
+	}
+	now := a.env.now()
+	return a.alarm.set(now, now.Truncate(unit).Add(unit))
 }
 
 func (a *app) route(msg tea.Msg) tea.Cmd {
@@ -63,8 +122,17 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
 		a.composer.resize(msg.Width-frameWidth, msg.Height/3)
+	case tea.BackgroundColorMsg, tea.ColorProfileMsg:
+		a.env.theme.update(msg)
+		if a.cards.shown != nil {
+			a.cards.shown.content = nil
+		}
+	case filesChanged:
+		if a.review != nil {
+			return a.review.load()
+		}
 	case model.Event:
-		a.env.notices.add(msg)
+		a.env.notices.add(msg, a.sessions.shown.Name)
 	case model.Workflow:
 		a.sessions.runs[msg.ID] = msg
 	case hostState:
@@ -87,10 +155,16 @@ func (a *app) takeState(state hostState) tea.Cmd {
 	if state.host == a.hosts[0] && !state.host.seen && a.sessions.shown.Name == "" {
 		a.sessions.shown = sessionIn(state.snapshot.Sessions, a.env.caller.Dir)
 	}
+	finished := slices.DeleteFunc(state.host.newlyUnread(state.snapshot), func(name string) bool {
+		return name == a.sessions.shown.Name && a.presence.looking()
+	})
 	state.host.update(&a.env.notices, state.snapshot)
 	whole := a.hosts.snapshot()
 	a.sessions.update(whole.Sessions)
 	bell := a.cards.update(whole.Approvals)
+	if len(finished) > 0 {
+		bell = tea.Batch(bell, ring(strings.Join(finished, ", ")+" finished"))
+	}
 
 	// A host that is back may have another log.
 	shown := a.sessions.shown
@@ -106,85 +180,11 @@ func (a *app) openTranscript() tea.Cmd {
 	shown := a.sessions.shown
 	a.transcript.stop()
 	a.transcript = newTranscript(shown)
+	if hit := a.sessions.hit; hit != nil {
+		a.transcript.sought, a.transcript.marked, a.sessions.hit = hit.seq, hit.text, nil
+	}
 	if shown.Name == "" || a.sessions.startOf(shown.Name) != nil {
 		return nil
 	}
 	return a.transcript.follow(a.env)
-}
-
-// routeInput gives a key, a paste or a turn of the wheel to the first component that has a claim to it.
-func (a *app) routeInput(msg tea.Msg) tea.Cmd {
-	dialog := a.env.dialogs.current
-	a.env.notices.dismiss(msg)
-	switch interrupt := key.Matches(keyOf(msg), keyClear); {
-	case interrupt && a.composer.empty():
-		return a.quit()
-	case a.tooSmall(): // nothing is answered unseen
-		return nil
-	case interrupt && (dialog != nil || a.cards.focused()): // quitting would lose the draft
-		msg = tea.KeyPressMsg{Code: tea.KeyEscape}
-	}
-	a.cards.blurIfLapsed() // its timer may be late, as after the machine has slept
-
-	k := keyOf(msg)
-	switch {
-	case dialog != nil:
-		return dialog.update(a.env, msg)
-	case a.cards.focused():
-		cmd, taken := a.cards.input(msg)
-		if taken {
-			return cmd
-		}
-		a.composer.focused = true
-		return a.composer.update(msg, a.sessions.shown, a.transcript.history)
-	case a.composer.pressInOffer(k), a.cards.pressUnfocused(k):
-		return nil
-	}
-
-	if act, found := a.actionFor(k); found {
-		a.env.dialogs.byLetter = isText(msg) || key.Matches(k, keyFocus)
-		return act.run()
-	}
-	switch selected := a.transcript.selected; {
-	case selected != nil && selected.Step != nil && !a.composer.focused && key.Matches(k, keyOpen):
-		return a.sessions.openStep(a.env, *selected.Step)
-	case !a.composer.focused, turnsPage(k):
-		a.transcript.press(k)
-		return nil
-	case key.Matches(k, keySend):
-		return a.send(submit)
-	}
-	return a.composer.update(msg, a.sessions.shown, a.transcript.history)
-}
-
-func (a *app) send(deliver delivery) tea.Cmd {
-	text, shown := a.composer.text(), a.sessions.shown
-	if strings.TrimSpace(text) == "" {
-		return nil
-	}
-	if shown.State == stateRemoved {
-		return a.env.notices.tell(shown.Name + " has been removed: ctrl+s goes to another session, and ctrl+n starts one.")
-	}
-	if shown.IsRun() {
-		return a.env.notices.tell(shown.Name + " is a workflow, and has no agent to prompt. Open one of its steps: tab, then s.")
-	}
-
-	a.composer.set("")
-	a.composer.back, a.transcript.following = 0, true
-	return a.outbox.send(deliver, text)
-}
-
-func (a *app) switchFocus() tea.Cmd {
-	a.composer.focused, a.transcript.selected = !a.composer.focused, nil
-	return nil
-}
-
-// quit asks first if that would lose prompts which the user takes for sent.
-func (a *app) quit() tea.Cmd {
-	waiting := a.outbox.waiting()
-	if waiting == 0 || a.tooSmall() {
-		return tea.Quit
-	}
-	why := "You would lose " + view.Counted(waiting, "prompt") + " that no session has yet."
-	return a.env.dialogs.confirm("Quit all the same?", why, tea.Quit)
 }

@@ -18,11 +18,41 @@ type block struct {
 	toggled bool
 	layout  layout
 	lines   []string
+	// parent is the call that started the subagent whose step this is.
+	parent  *block
+	running *runningCommand
+	piece   messagePiece
+}
+
+// messagePiece says how a block of a long message joins the one before.
+type messagePiece struct {
+	continues bool
+	// added counts the bytes at its start that only open a code fence again.
+	added int
+}
+
+func (b *block) depth() int {
+	if b.parent == nil {
+		return 0
+	}
+	return b.parent.depth() + 1
+}
+
+// isWithin reports whether the block is another, or is nested under it.
+func (b *block) isWithin(other *block) bool {
+	return b == other || b.parent != nil && b.parent.isWithin(other)
+}
+
+// decides reports whether the block is the decision on a tool call.
+func (b *block) decides(call *block) bool {
+	return b.Decision != nil && b.Decision.ToolCall == call.Tool.ID
 }
 
 type layout struct {
 	width                  int
 	open, selected, spaced bool
+	// elapsed is how long a command has been running, in words.
+	elapsed string
 }
 
 func (b *block) size() int {
@@ -53,8 +83,14 @@ func (b *block) draw(l layout) (lines []string) {
 	if l.spaced {
 		lines = append(lines, "")
 	}
-	for i, line := range b.body(l.width-2, l.open) {
-		lines = append(lines, pointer(l.selected && i == 0)+line)
+	nesting := strings.Repeat(faint.Render("  ╎ "), b.depth())
+	width := l.width - 2 - widthOf(nesting)
+	body := b.body(width, l.open)
+	if l.elapsed != "" {
+		body = b.running.lines(b.Text, l.elapsed, width, l.open)
+	}
+	for i, line := range body {
+		lines = append(lines, pointer(l.selected && i == 0)+nesting+line)
 	}
 	return lines
 }
@@ -89,7 +125,10 @@ func (b *block) body(width int, open bool) []string {
 		}
 		return []string{warning.Render("turn ended: " + view.Line(string(b.Ending.Reason)))}
 	case view.EntryDecision:
-		return hang("  ", plain, wrap(coloured.Progress(b.Entry), width-2))
+		entry := b.Entry
+		entry.Decision = new(*b.Decision)
+		entry.Decision.Paths = []string{view.RowSubject(*b.Decision)} // from the workspace
+		return hang("  ", plain, wrap(coloured.Progress(entry), width-2))
 	default:
 		return wrap(coloured.Progress(b.Entry), width)
 	}
@@ -114,7 +153,7 @@ func toolLines(title string, call model.ToolCall, width int, open bool) []string
 	default:
 	}
 	note = cmp.Or(view.BadExit(call), note)
-	output := unfenced(strings.TrimRight(call.Output, "\r\n"))
+	output := view.PlainOutput(call.Output)
 	if !open {
 		if output != "" {
 			note = dotted(note, view.Counted(strings.Count(output, "\n")+1, "line"))
@@ -127,15 +166,6 @@ func toolLines(title string, call model.ToolCall, width int, open bool) []string
 		lines = append(lines, faint.Render("  │ ")+line)
 	}
 	return lines
-}
-
-// unfenced drops the code fence that some agents put around a tool's output.
-func unfenced(output string) string {
-	first, rest, _ := strings.Cut(output, "\n")
-	if inner, fenced := strings.CutSuffix(rest, "\n```"); fenced && strings.HasPrefix(first, "```") {
-		return inner
-	}
-	return output
 }
 
 func planLines(plan []model.PlanEntry, width int) []string {

@@ -12,8 +12,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"acpbot/internal/model"
+	"acpbot/internal/tui/diffview"
 	"acpbot/internal/view"
 )
+
+// minPlanRows is the least of a plan that is shown above its choices. With less room, they scroll with it.
+const minPlanRows = 2
 
 // card asks about one approval.
 type card struct {
@@ -26,13 +30,16 @@ type card struct {
 	// sent is set while an answer is on its way.
 	sent    bool
 	unified bool
+	// head counts the lines above the diff, and headSeen is set once the last of them has been on screen.
+	head     int
+	headSeen bool
 	// reason is set while a denial is being explained.
 	reason *textinput.Model
 	form   *form
 }
 
 func newCard(approval model.Approval, now time.Time) *card {
-	c := &card{Card: view.CardOf(approval), armed: now.Add(guard)}
+	c := &card{Card: view.CardOf(approval).CommandOnce(), armed: now.Add(guard)}
 	if len(c.Fields) > 0 {
 		c.form = newForm(c.Fields)
 	}
@@ -42,6 +49,8 @@ func newCard(approval model.Approval, now time.Time) *card {
 func (c *card) takesText() bool { return c.form != nil || c.reason != nil }
 
 func (c *card) inRun() bool { return slices.Contains(c.Reaches, model.ReachRun) }
+
+func (c *card) inTurn() bool { return slices.Contains(c.Reaches, model.ReachTurn) }
 
 // nextChange is when the card is armed, lapses or shows less time left. It is zero if none of that is to come.
 func (c *card) nextChange(now time.Time) (due time.Time) {
@@ -67,6 +76,8 @@ func (c *card) update(e *env, msg tea.Msg) (cmd tea.Cmd, taken bool) {
 		cmd = c.fillForm(e, msg)
 	case key.Matches(k, keyAllow):
 		cmd = c.allow(e, model.Answer{})
+	case key.Matches(k, keyRememberTurn) && c.inTurn():
+		cmd = c.allow(e, model.Answer{Remember: model.ReachTurn})
 	case key.Matches(k, keyRemember) && len(c.Reaches) > 0:
 		cmd = c.allow(e, model.Answer{Remember: model.ReachSession})
 	case key.Matches(k, keyRememberRepo) && len(c.Reaches) > 0:
@@ -80,7 +91,7 @@ func (c *card) update(e *env, msg tea.Msg) (cmd tea.Cmd, taken bool) {
 	case key.Matches(k, keyWiderRun) && c.inRun() && c.Wider != "":
 		cmd = c.allow(e, model.Answer{Remember: model.ReachRun, Wider: true})
 	case key.Matches(k, keyColumns) && c.Diff != "":
-		c.unified, c.lines = !c.unified, nil
+		c.unified, c.content = !c.unified, nil
 	case isText(msg) && scrollStep(k, c.height) == 0: // this is prose, and its next letter must not answer
 		c.focused = false
 		return nil, false
@@ -103,10 +114,14 @@ func (c *card) editReason(e *env, msg tea.Msg) tea.Cmd {
 }
 
 func (c *card) fillForm(e *env, msg tea.Msg) tea.Cmd {
-	hidden := c.below() > 0
-	c.press("end")
-	if hidden { // this key only brings the form into view
+	switch {
+	case c.form.pinned && c.unread() && key.Matches(keyOf(msg), keyAccept):
+		return e.notices.tell("There is more below: read to the end with " + label(keyPageDown) + " before you choose.")
+	case !c.form.pinned && c.below() > 0: // this key only brings the form into view
+		c.press("end")
 		return nil
+	case !c.form.pinned:
+		c.press("end")
 	}
 
 	done, err := c.form.update(msg)
@@ -119,8 +134,10 @@ func (c *card) fillForm(e *env, msg tea.Msg) tea.Cmd {
 	return c.answer(e, c.form.Answer())
 }
 
-// unread reports whether the card's end has yet to be on screen. Only a diff, whose paths come first, may be skimmed.
-func (c *card) unread() bool { return !c.reachedEnd && (c.Command != "" || c.Diff == "") }
+// unread reports whether the card's end has yet to be on screen. Only a diff may be skimmed, once all above it was seen.
+func (c *card) unread() bool {
+	return !c.reachedEnd && (c.Command != "" || c.Diff == "" || !c.headSeen)
+}
 
 func (c *card) allow(e *env, answer model.Answer) tea.Cmd {
 	if c.unread() {
@@ -143,9 +160,13 @@ func (c *card) answer(e *env, answer model.Answer) tea.Cmd {
 	})
 }
 
-func (c *card) view(width, height int, note string) []string {
+func (c *card) view(theme theme, width, height int, note string) []string {
 	inner := width - frameWidth
-	c.layOut(inner, func(width int) []string { return describe(c.Card, width, c.unified) })
+	c.layOut(inner, func(width int) document {
+		head := describe(c.Card, width)
+		c.head = len(head)
+		return append(document{textLines(head)}, diffOfCard(c.Card, theme.diffOptions(width, !c.unified))...)
+	})
 
 	var below, pinned []string
 	switch {
@@ -157,9 +178,14 @@ func (c *card) view(width, height int, note string) []string {
 	room := height - frameHeight - len(pinned)
 	if c.form != nil && c.reason == nil {
 		below = c.form.view(inner, room, c.focused)
+		c.form.pinned = c.IsPlan && room-len(below) >= minPlanRows
+		if c.form.pinned {
+			below, pinned, room = nil, append(below, pinned...), room-len(below)
+		}
 	}
 
 	body := append(c.page(room, below...), pinned...)
+	c.headSeen = c.headSeen || c.offset+room >= c.head
 	headline := bold.Render(view.Line(c.Agent) + " " + c.ShortWish)
 	return frame(warning, headline, note, c.progress(faint.Render(c.ID)), body, width)
 }
@@ -184,13 +210,13 @@ func (c *card) answerHints() []key.Binding {
 	case c.YesOrNo:
 		return []key.Binding{hint(keyAllow, "yes"), hint(keyDeny, "no")}
 	case c.inRun():
-		wider := hint(keyWiderRun, "remember wider")
-		wider.SetEnabled(c.Wider != "")
+		wider := onlyIf(c.Wider != "", hint(keyWiderRun, "remember wider"))
 		return []key.Binding{hint(keyAllow, "allow once"), hint(keyRememberRun, "remember for the run"), deny, wider}
-	case c.Wider != "": // last, as hints are dropped from the end
-		return []key.Binding{hint(keyAllow, "allow once"), hint(keyRemember, "remember"), deny, hint(keyWider, "remember wider")}
-	case len(c.Reaches) > 0:
-		return []key.Binding{hint(keyAllow, "allow once"), hint(keyRemember, "remember"), deny}
+	case len(c.Reaches) > 0: // the rarest come last, as hints are dropped from the end
+		return []key.Binding{
+			hint(keyAllow, "allow once"), hint(keyRemember, "remember"), deny,
+			onlyIf(c.inTurn(), hint(keyRememberTurn, "this turn")), onlyIf(c.Wider != "", hint(keyWider, "remember wider")),
+		}
 	}
 	return []key.Binding{hint(keyAllow, "allow once"), deny}
 }
@@ -200,10 +226,9 @@ func (c *card) hints() []key.Binding {
 	case c.reason != nil:
 		return []key.Binding{hint(keyAccept, "deny"), hint(keyClose, "back")}
 	case c.form != nil:
-		return c.form.hints()
+		return append([]key.Binding{onlyIf(c.form.pinned && c.unread(), hint(keyPageDown, "read on"))}, c.form.hints()...)
 	}
-	columns := hint(keyColumns, "one or two columns")
-	columns.SetEnabled(c.Diff != "" && c.width >= splitWidth)
+	columns := onlyIf(c.Diff != "" && c.width >= diffview.SplitWidth, hint(keyColumns, "one or two columns"))
 	return append(c.answerHints(), hint(keyLater, "later"), columns)
 }
 

@@ -57,20 +57,67 @@ func TestAFormChecksEachAnswerAndPreselectsNone(t *testing.T) {
 	}
 }
 
-func TestChangedWordsAreMarked(t *testing.T) {
-	lines := diffLines("-level = info\n+level = debug\n", 80, false)
-	if !strings.HasSuffix(lines[0], bad.Render("level = ")+bad.Reverse(true).Render("info")+bad.Render("")) ||
-		!strings.Contains(lines[1], good.Reverse(true).Render("debug")) {
-		t.Errorf("got %q", lines)
+func TestALongExplanationCannotHideThePathOfADiff(t *testing.T) {
+	s := newStage(t, 60, 16)
+	s.ask(model.Action{Kind: model.KindWrite, Paths: []string{"/etc/hosts"}, Diff: "@@ -0,0 +1,99 @@\n" + strings.Repeat("+x\n", 99)})
+	s.cards.shown.Explanation, s.cards.shown.content, s.cards.shown.headSeen = strings.Repeat("Fine.\n", 20), nil, false
+	s.wait(guard)
+	if s.press(answerKey, "a"); s.answered() || strings.Contains(s.shown(), "/etc/hosts") {
+		t.Fatal(s.shown())
+	}
+	s.press("pgdown")
+	s.mustShow(t, "/etc/hosts")
+	s.press("pgdown")
+	if s.press("a"); !s.answered() {
+		t.Fatal(s.shown())
 	}
 }
 
-func TestOnlyACardSetsATimer(t *testing.T) {
+func TestAnEditCardNamesItsFileAndItsDirectoryOnce(t *testing.T) {
 	s := newStage(t, 80, 24)
-	if s.cards.refresh() != nil {
+	s.askToEdit()
+	card := strings.Join(s.cards.view(80, 24), "\n")
+	if strings.Count(card, "scan.go") != 1 || strings.Count(card, "/src/greeter") != 1 {
+		t.Error(ansi.Strip(card))
+	}
+	s.wait(guard)
+	if s.press(answerKey, "T"); !s.answered() {
+		t.Error("T did not allow it for the turn")
+	}
+}
+
+func TestAPlansChoicesAreInViewAndWaitUntilItIsRead(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.ask(samplePlan)
+	s.wait(guard)
+	s.mustShow(t, "▎ Plan", "1. Split on", "Yes, go ahead", "Keep planning")
+	if s.press(answerKey, "down", "enter"); s.answered() {
+		t.Fatal("chosen unread")
+	}
+	s.mustShow(t, "❯ Yes, go ahead", "more below")
+	if s.press("pgdown", "pgdown", "pgdown", "enter"); !s.answered() {
+		t.Fatal(s.shown())
+	}
+}
+
+func TestOnlyACardOrACommandSetsATimer(t *testing.T) {
+	s := newStage(t, 80, 24)
+	if s.cards.refresh(false) != nil || s.setAlarm() != nil {
 		t.Error("an idle screen has a timer")
 	}
-	if s.ask(model.Action{Command: "true"}); !s.cards.alarm.Equal(start.Add(guard)) {
+	if s.ask(model.Action{Command: "true"}); !s.cards.alarm.due.Equal(start.Add(guard)) {
 		t.Errorf("the card wakes at %v", s.cards.alarm)
+	}
+}
+
+func TestYourOwnAnswerIsAnnouncedOnlyForAnotherSession(t *testing.T) {
+	s := newStage(t, 80, 24)
+	for _, session := range []string{"parser", "old"} {
+		s.give(model.Event{Type: model.EventDecision, Decision: &model.AuditRow{
+			Approval: "k7m2pq", Session: session, Decision: model.Allow, By: "tui:me", Kind: model.KindWrite, Cwd: "/w", Paths: []string{"/w/a.go"},
+		}})
+	}
+	if s.mustShow(t, "allowed by tui:me · old · a.go"); strings.Contains(s.shown(), "tui:me · parser") {
+		t.Error(s.shown())
 	}
 }

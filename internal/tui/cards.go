@@ -21,20 +21,18 @@ const (
 // cards shows the waiting approvals one at a time, and decides when input may reach one.
 type cards struct {
 	env *env
-	now func() time.Time
 
 	approvals []model.Approval
 	// deferred has the ids of those that were left for later.
 	deferred []string
 	shown    *card
-	// alarm is when a timer next wakes Update.
-	alarm time.Time
+	alarm    alarm
 }
 
 // update takes on the hosts' approvals, and rings for one that is new.
 func (cs *cards) update(approvals []model.Approval) (bell tea.Cmd) {
-	if slices.ContainsFunc(approvals, func(a model.Approval) bool { return cs.index(a.ID) < 0 }) {
-		bell = tea.Raw("\a")
+	if i := slices.IndexFunc(approvals, func(a model.Approval) bool { return cs.index(a.ID) < 0 }); i >= 0 {
+		bell = ring(approvals[i].Session + " needs you")
 	}
 	cs.approvals = approvals
 	cs.deferred = slices.DeleteFunc(cs.deferred, func(id string) bool { return cs.index(id) < 0 })
@@ -46,7 +44,8 @@ func (cs *cards) index(id string) int {
 }
 
 // refresh closes a card that is settled, and shows the next. One that a dialog covers comes back afterwards.
-func (cs *cards) refresh() tea.Cmd {
+// With onDemand, as during a review, a card is on screen only while it has the keyboard.
+func (cs *cards) refresh(onDemand bool) tea.Cmd {
 	dialogs := &cs.env.dialogs
 	if c := cs.shown; c != nil && cs.index(c.ID) < 0 {
 		if c.focused && c.takesText() && dialogs.current == nil {
@@ -54,31 +53,21 @@ func (cs *cards) refresh() tea.Cmd {
 		}
 		cs.shown = nil
 	}
-	if dialogs.current != nil {
+	cs.blurIfLapsed()
+	if dialogs.current != nil || onDemand && !cs.focused() {
 		cs.shown = nil
 		return nil
 	}
 
 	next := slices.IndexFunc(cs.approvals, func(a model.Approval) bool { return !slices.Contains(cs.deferred, a.ID) })
 	if cs.shown == nil && next >= 0 {
-		cs.shown = newCard(cs.approvals[next], cs.now())
+		cs.shown = newCard(cs.approvals[next], cs.env.now())
 	}
 	if cs.shown == nil {
 		return nil
 	}
-	cs.blurIfLapsed()
-	return cs.setAlarm()
-}
-
-// setAlarm has Update run when the card next changes by itself. Nothing else is timed, so an idle screen sleeps.
-func (cs *cards) setAlarm() tea.Cmd {
-	now := cs.now()
-	due := cs.shown.nextChange(now)
-	if due.IsZero() || cs.alarm.After(now) && !cs.alarm.After(due) {
-		return nil
-	}
-	cs.alarm = due
-	return tea.Tick(due.Sub(now), func(time.Time) tea.Msg { return due })
+	now := cs.env.now()
+	return cs.alarm.set(now, cs.shown.nextChange(now))
 }
 
 func (cs *cards) focused() bool { return cs.shown != nil && cs.shown.focused }
@@ -89,23 +78,23 @@ func (cs *cards) focus() tea.Cmd {
 		return cs.env.notices.tell("Nothing is waiting.")
 	}
 	if cs.shown == nil {
-		cs.shown, cs.deferred = newCard(cs.approvals[0], cs.now()), nil
+		cs.shown, cs.deferred = newCard(cs.approvals[0], cs.env.now()), nil
 	}
 	if !cs.env.dialogs.byLetter && !cs.shown.sent {
-		cs.shown.focused, cs.shown.lapses = true, cs.now().Add(keyboardLapse)
+		cs.shown.focused, cs.shown.lapses = true, cs.env.now().Add(keyboardLapse)
 	}
 	return nil
 }
 
 func (cs *cards) blurIfLapsed() {
-	if c := cs.shown; cs.focused() && !c.takesText() && !cs.now().Before(c.lapses) {
+	if c := cs.shown; cs.focused() && !c.takesText() && !cs.env.now().Before(c.lapses) {
 		c.focused = false
 	}
 }
 
 // input is for the card that has the keyboard. What it does not take is prose, for the composer.
 func (cs *cards) input(msg tea.Msg) (cmd tea.Cmd, taken bool) {
-	c, now := cs.shown, cs.now()
+	c, now := cs.shown, cs.env.now()
 	c.lapses = now.Add(keyboardLapse)
 	switch {
 	case now.Before(c.armed):
@@ -137,14 +126,14 @@ func (cs *cards) leaveForLater() {
 
 func (cs *cards) view(width, height int) []string {
 	place := fmt.Sprintf("%d of %d", cs.index(cs.shown.ID)+1, len(cs.approvals))
-	return cs.shown.view(width, height, dotted(place, timeLeft(cs.shown.Expires, cs.now())))
+	return cs.shown.view(cs.env.theme, width, height, dotted(place, timeLeft(cs.shown.Expires, cs.env.now())))
 }
 
 func (cs *cards) hints(width int) string {
 	switch {
 	case !cs.focused():
 		return hintLine(width, hint(keyAnswer, "answer"), hint(keyLater, "later"), hint(keyPages, "scroll"))
-	case cs.now().Before(cs.shown.armed):
+	case cs.env.now().Before(cs.shown.armed):
 		return faint.Render("keys count once you pause")
 	}
 	return hintLine(width, cs.shown.hints()...)

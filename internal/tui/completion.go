@@ -3,20 +3,18 @@ package tui
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"os"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
-
 	tea "charm.land/bubbletea/v2"
 
 	"acpbot/internal/model"
+	"acpbot/internal/tui/files"
 )
 
 const (
-	completionRows, maxFiles = 6, 20_000
-	fileSigil, commandSigil  = "@", "/"
+	completionRows          = 6
+	fileSigil, commandSigil = "@", "/"
 )
 
 // completion offers files after an @, and the agent's commands after a / that starts the prompt.
@@ -55,7 +53,7 @@ func (c *completion) complete(e *env, word string, s model.Session) tea.Cmd {
 		if sigil == fileSigil && s.Host != "" { // this machine's files are not the session's
 			return nil, nil
 		} else if sigil == fileSigil {
-			return listFiles(ctx, os.DirFS(cmp.Or(s.Cwd, e.caller.Dir)))
+			return fileOptions(ctx, cmp.Or(s.Cwd, e.caller.Dir))
 		}
 		detail, err := e.watcher.Sessions().Get(ctx, s.Name)
 		return optionsOf(detail.Commands, func(command model.SlashCommand) model.Option {
@@ -98,19 +96,7 @@ func (c *composer) pressInOffer(k keyName) bool {
 	return true
 }
 
-// listFiles names the files under dir, leaving out hidden folders and node_modules.
-func listFiles(ctx context.Context, dir fs.FS) (files []model.Option, err error) {
-	err = fs.WalkDir(dir, ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case len(files) == maxFiles:
-			return fs.SkipAll
-		case err != nil, path == ".":
-		case !entry.IsDir():
-			files = append(files, namedOption(path, ""))
-		case strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules":
-			return fs.SkipDir
-		}
-		return ctx.Err()
-	})
-	return files, err
+func fileOptions(ctx context.Context, dir string) ([]model.Option, error) {
+	names, err := files.List(ctx, dir)
+	return optionsOf(names, func(name string) model.Option { return namedOption(name, "") }), err
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"charm.land/bubbles/v2/key"
-
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
@@ -25,12 +24,32 @@ type composer struct {
 	area textarea.Model
 	// focused is unset while the transcript has the keys.
 	focused bool
+	// owner is the session that the draft is for, and others holds the drafts of the rest.
+	owner  string
+	others map[string]draft
+	extras
+	// back counts the steps taken into the history, and replaced is what they took the place of.
+	back     int
+	replaced string
+	// commands holds the latest that the user has run, as they were typed.
+	commands []string
+	completion
+}
+
+// extras is what a draft has beside the text in the editor.
+type extras struct {
 	// held has pairs of a mark in the text and the paste that it stands for.
 	held []string
-	// back counts the steps taken into the history, and draft is what they replaced.
-	back  int
-	draft string
-	completion
+	// files holds the absolute paths of the attachments.
+	files []string
+	// command is set if the draft is a command of the user's own. Only a typed "!" makes it one, so no paste is run by mistake.
+	command bool
+}
+
+// draft is a prompt that is being written for a session that is not on screen.
+type draft struct {
+	text string
+	extras
 }
 
 func newComposer(e *env) *composer {
@@ -41,7 +60,7 @@ func newComposer(e *env) *composer {
 	look := textarea.StyleState{Placeholder: faint, Selection: plain.Reverse(true)}
 	area.SetStyles(textarea.Styles{Focused: look, Blurred: look})
 	area.Focus()
-	return &composer{env: e, area: area, focused: true}
+	return &composer{env: e, area: area, focused: true, others: map[string]draft{}}
 }
 
 func (c *composer) resize(width, height int) {
@@ -49,11 +68,56 @@ func (c *composer) resize(width, height int) {
 	c.area.SetWidth(width)
 }
 
-func (c *composer) empty() bool { return c.area.Value() == "" }
+func (c *composer) empty() bool { return c.area.Value() == "" && len(c.files) == 0 }
 
 // text is what would be sent.
 func (c *composer) text() string { return strings.NewReplacer(c.held...).Replace(c.area.Value()) }
 
+func (c *composer) prompt() model.Prompt { return model.Prompt{Text: c.text(), Attachments: c.files} }
+
+func (c *composer) clear() {
+	c.extras, c.back = extras{}, 0
+	c.set("")
+}
+
+// prepend puts a prompt before the draft.
+func (c *composer) prepend(prompt model.Prompt) {
+	whole := joinPrompts(prompt, c.prompt())
+	c.clear()
+	c.set(whole.Text)
+	c.files = whole.Attachments
+}
+
+// switchTo puts the draft away, and takes up a session's own. One whose session is gone, or that had none, comes along.
+func (c *composer) switchTo(name string, ownerExists bool) {
+	if strings.EqualFold(name, c.owner) {
+		return
+	}
+	left, leftEmpty, orphan := draft{c.area.Value(), c.extras}, c.empty(), c.prompt()
+	next, found := c.others[strings.ToLower(name)]
+	delete(c.others, strings.ToLower(name))
+	if ownerExists && !leftEmpty {
+		c.others[strings.ToLower(c.owner)] = left
+	}
+	c.owner = name
+	if !ownerExists && !found {
+		return
+	}
+
+	c.clear()
+	c.area, _ = c.area.Update(tea.PasteMsg{Content: next.text})
+	c.extras = next.extras
+	if !ownerExists && !leftEmpty {
+		c.prepend(orphan)
+	}
+}
+
+func (c *composer) hasDraftFor(name string) bool {
+	_, found := c.others[strings.ToLower(name)]
+	return found
+}
+
+// set replaces the text, and leaves the attachments.
 func (c *composer) set(text string) {
 	c.area.Reset()
 	c.held, c.completion = nil, completion{}
@@ -63,11 +127,17 @@ func (c *composer) set(text string) {
 func (c *composer) insert(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > maxInline || strings.Contains(text, "\t") {
-		lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-		mark := fmt.Sprintf("[paste %d: %s]", len(c.held)/2+1, view.Counted(lines, "line"))
-		c.held, text = append(c.held, mark, text), mark
+		text = c.hold("paste", text)
 	}
 	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+}
+
+// hold keeps a text aside, and returns the mark that stands for it.
+func (c *composer) hold(what, text string) string {
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	mark := fmt.Sprintf("[%s %d: %s]", what, len(c.held)/2+1, view.Counted(lines, "line"))
+	c.held = append(c.held, mark, text)
+	return mark
 }
 
 func (c *composer) paste(text string) error {
@@ -76,11 +146,14 @@ func (c *composer) paste(text string) error {
 		size += len(held)
 	}
 	if size > model.MaxPrompt {
-		return model.Errorf(model.CodeUsage, "a prompt holds at most %d MiB", model.MaxPrompt>>20).
-			Fix("save it in a file, and name that with @")
+		return promptTooLong().Fix("save it in a file, and name that with @")
 	}
 	c.insert(text)
 	return nil
+}
+
+func promptTooLong() *model.Error {
+	return model.Errorf(model.CodeUsage, "a prompt holds at most %d MiB", model.MaxPrompt>>20)
 }
 
 // recall steps back through the history, or forward to the draft.
@@ -90,12 +163,12 @@ func (c *composer) recall(history []string, step int) {
 		return
 	}
 	if c.back == 0 {
-		c.draft = c.text()
+		c.replaced = c.text()
 	}
 
 	c.back = back
 	if back == 0 {
-		c.set(c.draft)
+		c.set(c.replaced)
 	} else {
 		c.set(history[len(history)-back])
 	}
@@ -105,13 +178,24 @@ func (c *composer) recall(history []string, step int) {
 func (c *composer) update(msg tea.Msg, to model.Session, history []string) tea.Cmd {
 	row := c.area.LineInfo()
 	paste, pasted := msg.(tea.PasteMsg)
+	if c.command {
+		history = c.commands
+	}
+	defer func() { c.command = c.command && strings.HasPrefix(c.area.Value(), label(keyShell)) }()
+
 	switch k := keyOf(msg); {
+	case pasted && c.takeDropped(paste.Content):
 	case pasted:
 		if err := c.paste(paste.Content); err != nil {
 			return c.env.notices.fail(err)
 		}
 	case key.Matches(k, keyClear):
-		c.set("")
+		c.clear()
+	case key.Matches(k, keyShell) && c.empty():
+		c.command, c.back = true, 0
+		c.insert(label(keyShell))
+	case key.Matches(k, keyDetach) && len(c.files) > 0 && c.area.Line() == 0 && c.area.Column() == 0:
+		c.files = c.files[:len(c.files)-1]
 	case key.Matches(k, keyUp) && c.area.Line() == 0 && row.RowOffset == 0:
 		c.recall(history, 1)
 	case key.Matches(k, keyDown) && c.area.Line() == c.area.LineCount()-1 && row.RowOffset >= row.Height-1:
@@ -124,14 +208,17 @@ func (c *composer) update(msg tea.Msg, to model.Session, history []string) tea.C
 }
 
 func (c *composer) view(width, height int, to model.Session) []string {
-	edge := faint
+	edge, title := faint, attachmentsTitle(c.files)
 	c.area.Blur()
 	if c.focused {
 		edge = accent
 		c.area.Focus()
 	}
+	if c.command {
+		edge, title = warning, warning.Render("Run it yourself")+faint.Render(", with no card and no sandbox")
+	}
 	c.area.Placeholder = placeholder(to)
-	box := frame(edge, "", "", "", strings.Split(c.area.View(), "\n"), width)
+	box := frame(edge, title, "", "", strings.Split(c.area.View(), "\n"), width)
 	if len(c.matches) == 0 {
 		return box
 	}
@@ -151,19 +238,20 @@ func placeholder(to model.Session) string {
 	case to.State == stateRemoved:
 		return "This session has been removed"
 	case to.IsRun():
-		return "A workflow takes no prompt; tab goes to its steps"
+		return "A workflow takes no prompt; " + label(keyFocus) + " goes to its steps"
 	case busy(to):
-		return "Queue a prompt, or steer with ctrl+t"
+		return "Queue a prompt, or steer with " + label(keySteer)
 	}
-	return "Write to " + view.Line(to.Agent) + "; @ for files, / for its commands"
+	return "Write to " + view.Line(to.Agent) + "; @ for files, / for its commands, ! for a shell"
 }
 
-func composerHints(busy bool) []key.Binding {
-	cancel, create := hint(keyCancel, "cancel"), hint(keyNew, "new")
-	cancel.SetEnabled(busy)
-	create.SetEnabled(!busy)
+func (c *composer) hints(to model.Session) []key.Binding {
+	if c.command {
+		return []key.Binding{hint(keySend, "run"), hint(keyUp, "earlier commands"), hint(keyClear, "clear")}
+	}
 	return []key.Binding{
-		letterHint(keyHelp, "help"), hint(keyMenu, "menu"), cancel,
-		hint(keySessions, "sessions"), create, hint(keyFocus, "transcript"),
+		letterHint(keyHelp, "help"), hint(keyMenu, "menu"), onlyIf(busy(to), hint(keyCancel, "cancel")), hint(keySessions, "sessions"),
+		onlyIf(to.Name != "", hint(keyChanges, "changes")), hint(keyNew, "new"), hint(keyFocus, "transcript"),
+		hint(keyNextMode, "mode"), hint(keyAttach, "attach"), hint(keyEditor, "editor"),
 	}
 }

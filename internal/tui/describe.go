@@ -6,32 +6,62 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"acpbot/internal/tui/diffview"
 	"acpbot/internal/view"
+	"acpbot/internal/view/markdown"
+	"acpbot/internal/view/patch"
 )
 
-// describe lays out all of a card. Lines are folded, never cut, and the agent's
+// labelWidth is the width of the column of a card's labels.
+const labelWidth = 10
+
+// describe lays out all of a card but its diff. Lines are folded, never cut, and the agent's
 // text is always behind a margin, so that it cannot pass for one of acpbot's facts.
-func describe(card view.Card, width int, unified bool) []string {
-	var sections [][]string
-	if card.Command != "" {
-		sections = append(sections, commandLines(card.Command, width))
-	}
-	if card.Detail != "" {
-		var detail []string
-		for _, line := range fold(view.Exact(strings.TrimRight(card.Detail, "\n")), width-2) {
-			detail = append(detail, faint.Render("▎ ")+line)
+func describe(card view.Card, width int) (lines []string) {
+	section := func(more []string) {
+		if len(lines) > 0 && len(more) > 0 {
+			lines = append(lines, "")
 		}
-		sections = append(sections, detail)
+		lines = append(lines, more...)
 	}
-	sections = append(sections, facts(card, width))
+
+	if card.Explanation != "" {
+		words := markdown.Parse(card.Explanation).Terminal(width - labelWidth - 2)
+		section(hang(faint.Render(fit("it says", labelWidth)), plain, behindMargin(words)))
+	}
+	section(append(labelled("title", bold, wrap, width, card.Title), labelled("tool", plain, fold, width, card.Tool)...))
+	if card.Command != "" {
+		section(commandLines(card.Command, width))
+	}
+	if card.IsPlan {
+		section(behindMargin(markdown.Parse(card.Detail).Terminal(width - 2)))
+	} else if card.Detail != "" {
+		section(behindMargin(fold(view.Exact(strings.TrimRight(card.Detail, "\n")), width-2)))
+	}
+	section(facts(card, width))
 	if card.Diff != "" {
-		sections = append(sections, diffLines(card.Diff, width, unified))
-	}
-	lines := sections[0]
-	for _, section := range sections[1:] {
-		lines = slices.Concat(lines, []string{""}, section)
+		lines = append(lines, "")
 	}
 	return lines
+}
+
+func behindMargin(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = faint.Render("▎ ") + line
+	}
+	return lines
+}
+
+// diffOfCard lays out a card's diff. That of a single file has no heading, as the card has named it.
+func diffOfCard(card view.Card, options diffview.Options) document {
+	files := patch.Parse(card.Diff)
+	for _, fact := range card.Facts {
+		if fact.Label == "path" && len(fact.Values) == 1 && len(files) == 1 && files[0].Path == "" {
+			files[0].Path = fact.Values[0] // for its language
+			return document{diffview.New(files[0], options)}
+		}
+	}
+	return diffOf(files, options)
 }
 
 // commandLines marks where each line of a command starts, so that a fold cannot be taken for one.
@@ -45,26 +75,25 @@ func commandLines(command string, width int) (lines []string) {
 }
 
 func facts(card view.Card, width int) (lines []string) {
-	const labelWidth = 10
-	add := func(label string, style lipgloss.Style, breakUp func(string, int) []string, texts ...string) {
-		for _, text := range texts {
-			if text != "" {
-				rows := breakUp(view.Line(text), width-labelWidth)
-				lines = append(lines, hang(faint.Render(fit(label, labelWidth)), style, rows)...)
-			}
+	for _, fact := range card.Facts {
+		lines = append(lines, labelled(fact.Label, plain.Bold(fact.Emphasis == view.Strong), fold, width, fact.Values...)...)
+		lines = append(lines, labelled("", faint, wrap, width, fact.Aside)...)
+	}
+	return slices.Concat(lines,
+		labelled("note", warning, wrap, width, card.Warnings...),
+		labelled("why", plain, wrap, width, card.Reason),
+		labelled("remember", plain, wrap, width, card.ShortRemember),
+		labelled("wider", plain, wrap, width, card.ShortWider),
+		labelled("tip", faint, wrap, width, card.Tip),
+	)
+}
+
+// labelled sets each text that is not empty behind a label.
+func labelled(label string, style lipgloss.Style, breakUp func(string, int) []string, width int, texts ...string) (lines []string) {
+	for _, text := range texts {
+		if text != "" {
+			lines = append(lines, hang(faint.Render(fit(label, labelWidth)), style, breakUp(view.Line(text), width-labelWidth))...)
 		}
 	}
-
-	add("title", bold, wrap, card.Title)
-	add("tool", plain, fold, card.Tool)
-	for _, fact := range card.Facts {
-		add(fact.Label, plain.Bold(fact.Emphasis == view.Strong), fold, fact.Values...)
-		add("", faint, wrap, fact.Aside)
-	}
-	add("note", warning, wrap, card.Warnings...)
-	add("why", plain, wrap, card.Reason)
-	add("remember", plain, wrap, card.Remember)
-	add("wider", plain, wrap, card.Wider)
-	add("tip", faint, wrap, card.Tip)
 	return lines
 }

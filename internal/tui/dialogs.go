@@ -3,6 +3,9 @@ package tui
 import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"acpbot/internal/view"
+	"acpbot/internal/view/patch"
 )
 
 // dialog is a panel that takes the composer's place, and every key. It may be as tall as the screen.
@@ -31,9 +34,24 @@ func (d *dialogs) confirm(question, why string, yes tea.Cmd) tea.Cmd {
 	return d.open(&pager{title: question, yes: yes, draw: func(width int) []string { return wrap(why, width) }})
 }
 
+// preview asks for a yes to what a text says, and to the changes to some files.
+func (e *env) preview(question, text string, files []patch.File, yes tea.Cmd) tea.Cmd {
+	draw := func(width int) (lines []string) {
+		if text == "" {
+			return nil
+		}
+		lines = wrap(view.Exact(text), width)
+		if len(files) > 0 {
+			lines = append(lines, "")
+		}
+		return lines
+	}
+	return e.dialogs.open(&pager{title: view.Line(question), draw: draw, files: files, theme: e.theme, yes: yes})
+}
+
 func (d *dialogs) pick(p picker) tea.Cmd {
 	p.input = newInput("type to filter")
-	if p.free {
+	if p.free != listedOnly {
 		p.input.Placeholder = "or type your own"
 	}
 	p.cursor, p.byLetter = max(0, indexOfOption(p.options, p.current)), &d.byLetter

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -17,6 +18,8 @@ type env struct {
 	// watcher never starts one, so that `acpbot host stop` holds while the TUI is open.
 	watcher *client.Fleet
 	caller  api.Caller
+	now     func() time.Time
+	theme   theme
 
 	notices notices
 	dialogs dialogs
@@ -26,7 +29,7 @@ func newEnv(ctx context.Context, options client.Options, caller api.Caller) *env
 	options.OtherVersion, options.Down = nil, nil // they would write over the screen
 	options.Search = false                        // its names are the hosts' own
 	fleet := client.New(options)
-	return &env{ctx: ctx, fleet: fleet, watcher: fleet.WithoutAutostart(client.ErrNotRunning), caller: caller}
+	return &env{ctx: ctx, fleet: fleet, watcher: fleet.WithoutAutostart(client.ErrNotRunning), caller: caller, now: time.Now}
 }
 
 // reply is the message that ends a command: Update runs it.
@@ -52,3 +55,6 @@ func call[T any](e *env, work func(context.Context) (T, error), then func(T) tea
 		return then(result)
 	})
 }
+
+// later makes a command of what must run inside Update, such as the answer to a confirmation.
+func later(run func() tea.Cmd) tea.Cmd { return func() tea.Msg { return reply(run) } }

@@ -27,16 +27,17 @@ var start = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 func newStage(tb testing.TB, width, height int) *stage {
 	tb.Helper()
 	s := &stage{app: newApp(newEnv(tb.Context(), client.Options{}, api.Caller{Dir: "/src/greeter"})), clock: start}
-	s.cards.now = func() time.Time { return s.clock }
+	s.env.now = func() time.Time { return s.clock }
 	s.sessions.all = []model.Session{
 		{Name: "parser", Agent: "claude", Model: "sonnet", Cwd: "/src/greeter", State: model.StateRunning, Permissions: model.ApproveReads,
-			Queued: 1, Usage: model.Usage{Size: 100, Percent: 21}},
-		{Name: "翻訳", Agent: "codex", State: model.StateWaiting, Waiting: 2},
-		{Name: "old", Agent: "gemini", State: model.StateClosed},
+			Queued: 1, Usage: model.Usage{Size: 100, Percent: 21, Cost: 0.42, Currency: "USD"}, Confinement: model.Unconfined,
+			Title: "Accept CRLF", LastActive: start, Step: &model.ToolCall{Kind: model.KindExecute, Title: "go vet ./..."}},
+		{Name: "翻訳", Agent: "codex", State: model.StateWaiting, Waiting: 2, Repo: "docs", Branch: "acpbot/翻訳", LastActive: start.Add(-5 * time.Minute)},
+		{Name: "old", Agent: "gemini", State: model.StateClosed, Title: "Try another layout", LastActive: start.Add(-50 * time.Hour)},
 	}
 	s.sessions.shown = s.sessions.all[0]
 	s.transcript = newTranscript(s.sessions.shown)
-	s.hosts[0].seen = true
+	s.hosts[0].seen, s.presence.lastInput = true, start
 	for _, session := range slices.Backward(s.sessions.all) {
 		s.sessions.hosted = append(s.sessions.hosted, session)
 	}
@@ -69,7 +70,8 @@ func (s *stage) give(msg tea.Msg) {
 func (s *stage) press(keys ...string) {
 	named := map[string]tea.KeyPressMsg{
 		"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "up": {Code: tea.KeyUp}, "down": {Code: tea.KeyDown},
-		"end": {Code: tea.KeyEnd}, "pgup": {Code: tea.KeyPgUp}, "space": {Code: tea.KeySpace, Text: " "},
+		"end": {Code: tea.KeyEnd}, "pgup": {Code: tea.KeyPgUp}, "pgdown": {Code: tea.KeyPgDown}, "right": {Code: tea.KeyRight},
+		"shift+tab": {Code: tea.KeyTab, Mod: tea.ModShift}, "backspace": {Code: tea.KeyBackspace}, "space": {Code: tea.KeySpace, Text: " "},
 	}
 	for _, key := range keys {
 		if letter, ok := strings.CutPrefix(key, "ctrl+"); ok {
@@ -101,6 +103,29 @@ func (s *stage) askAs(id string, action model.Action) {
 	s.cards.approvals = append(s.cards.approvals, approval)
 	s.cards.deferred = nil
 	s.wait(0)
+}
+
+// reviewOf opens the changes screen, as if the host had answered with a diff.
+func (s *stage) reviewOf(changes model.Changes) {
+	s.sessions.shown.State, s.sessions.shown.Queued, s.sessions.shown.Branch = model.StateIdle, 0, "acpbot/parser"
+	s.press("ctrl+d")
+	s.review.show(changes)
+	s.wait(0)
+}
+
+// hostHas gives the app a snapshot, with the sessions oldest first.
+func (s *stage) hostHas(sessions ...model.Session) tea.Cmd {
+	_, cmd := s.Update(hostState{host: s.hosts[0], snapshot: model.Snapshot{Sessions: sessions}})
+	return cmd
+}
+
+func (s *stage) mustShow(tb testing.TB, texts ...string) {
+	tb.Helper()
+	for _, text := range texts {
+		if !strings.Contains(s.shown(), text) {
+			tb.Fatalf("no %q in:\n%s", text, s.shown())
+		}
+	}
 }
 
 func (s *stage) answered() bool {

@@ -19,6 +19,8 @@ type form struct {
 	// cursor is the chosen option, or -1 as at first.
 	cursor int
 	input  textinput.Model
+	// pinned is set while the form stays in view under a card that scrolls.
+	pinned bool
 }
 
 func newForm(fields []model.Field) *form {

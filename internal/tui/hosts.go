@@ -87,13 +87,27 @@ func (h *host) watch(ctx context.Context, send func(tea.Msg)) {
 
 func changesSnapshot(e model.Event) bool {
 	switch e.Type {
-	case model.EventText, model.EventThought, model.EventTool, model.EventPlan, model.EventStatus, model.EventSent:
+	case model.EventText, model.EventThought, model.EventOutput, model.EventPlan, model.EventStatus, model.EventSent:
 		return false
 	case model.EventWorkflow, model.EventStep:
 		return false
 	default:
 		return e.Decision == nil || e.Decision.Approval != ""
 	}
+}
+
+// newlyUnread names the sessions that have finished since the last snapshot. Those that work for another are left to it.
+func (h *host) newlyUnread(snapshot model.Snapshot) (names []string) {
+	unread := map[string]bool{}
+	for _, s := range h.last.Sessions {
+		unread[s.Name] = s.Unread
+	}
+	for _, s := range snapshot.Sessions {
+		if h.seen && s.Unread && !unread[s.Name] && s.Parent == "" {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 func (h *host) update(n *notices, snapshot model.Snapshot) {

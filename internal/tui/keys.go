@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"strings"
 
 	"charm.land/bubbles/v2/help"
@@ -9,60 +8,42 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// The keymap, with the table in actions.go. A description is for the help screen and the menu.
-var (
-	// keyAnswer gives a card the keyboard. Nothing else does, so no typing can answer one.
-	keyAnswer       = bind("Give the card the keyboard, and then:", "ctrl+r")
-	keyAllow        = bind("Allow once", "a")
-	keyRemember     = bind("", "s")
-	keyRememberRepo = bind("", "S")
-	keyRememberRun  = bind("", "f")
-	keyWiderRun     = bind("", "F")
-	keyWider        = bind("", "w")
-	keyWiderRepo    = bind("", "W")
-	keyDeny         = bind("Deny, with an optional reason", "d")
-	keyDecline      = bind("", "ctrl+d")
-	keyLater        = bind("Leave it for later", "esc")
-	keyColumns      = bind("One or two columns of diff", "t")
-	keyLastField    = bind("", "shift+tab")
-
-	keySend     = bind("Send, or queue behind the running turn", "enter")
-	keyNewLine  = bind("New line", "ctrl+j", "alt+enter", "shift+enter")
-	keyClear    = bind("Clear; quit if empty", "ctrl+c")
-	keyComplete = bind("", "tab")
-
-	keyUp, keyDown           = bind("", "up"), bind("", "down")
-	keyPageUp, keyPageDown   = bind("", "pgup"), bind("", "pgdown")
-	keyWheelUp, keyWheelDown = bind("", wheelUp), bind("", wheelDown)
-	keyTop, keyBottom        = bind("", "g", "home"), bind("", "G", "end")
-	keyPrevious, keyNext     = bind("", "k"), bind("", "j")
-	keyPageBack, keySpace    = bind("", "b"), bind("", "space")
-	keyArrows                = group("", "", keyUp, keyDown)
-	keyPages                 = group("", " ", keyPageUp, keyPageDown)
-	keySelect                = group("Select a tool call or step", " ", keyNext, keyPrevious)
-	keyOpen                  = bind("Open or fold it", "space", "enter")
-
-	keyAccept, keyClose    = bind("", "enter"), bind("", "esc")
-	keyPickUp, keyPickDown = bind("", "up", "ctrl+p"), bind("", "down", "ctrl+n")
-	// keyYes is no letter, since a confirmation can open under the fingers of someone who is typing.
-	keyYes, keyNo = bind("", "ctrl+y"), bind("", "n", "q", "esc")
-
-	keySessions = bind("Switch session", "ctrl+s", "/")
-	keyNew      = bind("New session", "ctrl+n", "n")
-	keyCancel   = bind("Cancel the turn or workflow", "esc", "c")
-	keySteps    = bind("Steps of the workflow", "s")
-	keyPause    = bind("Pause the workflow", "P")
-	keyResume   = bind("Resume the session or workflow", "r")
-	keyFocus    = bind("Composer or transcript", "tab")
-	keyMenu     = bind("Menu", "ctrl+p", ":")
-	keyHelp     = bind("Help", "f1", "?")
-	keyQuit     = bind("Quit; agents keep running", "ctrl+q", "q")
-)
-
-// bind makes a binding that is labelled with its first key.
+// bind makes a binding that is labelled with its first key. One with no key is for the menu alone.
 func bind(description string, keys ...string) key.Binding {
-	arrow := map[string]string{"up": "↑", "down": "↓"}[keys[0]]
-	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(cmp.Or(arrow, keys[0]), description))
+	return key.NewBinding(key.WithKeys(keys...), key.WithHelp(keyLabel(at(keys, 0)), description))
+}
+
+// keyLabel is a key's name as it is shown.
+func keyLabel(name string) string {
+	for word, arrow := range map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"} {
+		if name == word || name == "alt+"+word {
+			return strings.TrimSuffix(name, word) + arrow
+		}
+	}
+	return name
+}
+
+// chordAndLetter tells apart an action's key that works anywhere, and the one that works where nothing is being typed.
+func chordAndLetter(b key.Binding) (chord, letter string) {
+	for _, k := range b.Keys() {
+		if len(k) == 1 {
+			letter = k
+		} else {
+			chord = keyLabel(k)
+		}
+	}
+	return chord, letter
+}
+
+func letterHint(b key.Binding, does string) key.Binding {
+	_, letter := chordAndLetter(b)
+	return bind(does, letter)
+}
+
+// onlyIf leaves a hint out unless it applies.
+func onlyIf(applies bool, b key.Binding) key.Binding {
+	b.SetEnabled(applies)
+	return b
 }
 
 func label(b key.Binding) string { return b.Help().Key }

@@ -12,20 +12,20 @@ import (
 
 const (
 	minWidth, minHeight = 40, 12
-	// The list of sessions is shown from sidebarFrom columns.
-	sidebarFrom, sidebarWidth = 100, 30
+	// The list of sessions is shown from sidebarFrom columns, and has a quarter of them within these bounds.
+	sidebarFrom, narrowestSidebar, widestSidebar = 100, 30, 44
 	// minCardHeight is a frame, a line of the card and its keys.
 	minCardHeight = frameHeight + 2
 )
 
 func (a *app) tooSmall() bool { return a.width < minWidth || a.height < minHeight }
 
+func (a *app) hasSidebar() bool { return a.width >= sidebarFrom && len(a.sessions.all) > 0 }
+
 func (a *app) View() tea.View {
 	v := tea.NewView(strings.Join(a.screen(), "\n"))
-	v.AltScreen, v.MouseMode, v.WindowTitle = true, tea.MouseModeCellMotion, "acpbot"
-	if waiting := len(a.cards.approvals); waiting > 0 {
-		v.WindowTitle = fmt.Sprintf("acpbot: %d waiting", waiting)
-	}
+	v.AltScreen, v.MouseMode, v.ReportFocus = true, tea.MouseModeCellMotion, true
+	v.WindowTitle = windowTitle(len(a.cards.approvals), a.sessions.unread())
 	return v
 }
 
@@ -39,9 +39,9 @@ func (a *app) screen() []string {
 	panel := a.panel(room)
 	upper := a.upper(max(0, room-len(panel)))
 
-	state := statusOf(a.hosts, a.cards)
-	status := spread(" "+a.hints(a.width-widthOf(state)-4), state+" ", a.width)
-	lines := slices.Concat(upper, notices, panel, []string{status})
+	news := newsOf(a.hosts, a.cards, a.sessions.unread())
+	last := spread(" "+a.hints(a.width-widthOf(news)-4), news+" ", a.width)
+	lines := slices.Concat(upper, notices, panel, []string{last})
 	return lines[max(0, len(lines)-a.height):]
 }
 
@@ -54,29 +54,54 @@ func (a *app) working() model.Session {
 	return s
 }
 
-// panel is the dialog, or else the composer under any card that waits.
+// panel is the dialog, or else the composer and the status line, under any card that waits or command of the user's.
 func (a *app) panel(height int) []string {
 	switch {
 	case a.env.dialogs.current != nil:
 		return a.env.dialogs.current.view(a.width, height)
 	case a.cards.focused():
 		return a.cards.view(a.width, height)
-	case a.cards.shown == nil:
-		return a.composer.view(a.width, height, a.working())
+	case a.review != nil:
+		return nil
 	}
-	composer := a.composer.view(a.width, height-minCardHeight, a.working())
-	return append(a.cards.view(a.width, max(minCardHeight, height-len(composer))), composer...)
+
+	s, chosen := a.working(), a.mode.chosenFor(a.sessions.shown)
+	if s.Name == "" {
+		chosen = a.outbox.firstMode
+	}
+	composer := func(height int) []string {
+		return append(a.composer.view(a.width, height-1, s), statusLine(s, a.sessions.runs, chosen, a.width))
+	}
+	if a.cards.shown == nil && a.shownShell() == nil {
+		return composer(height)
+	}
+	below := composer(height - minCardHeight)
+	room := max(minCardHeight, height-len(below))
+	if a.cards.shown != nil {
+		return append(a.cards.view(a.width, room), below...)
+	}
+	return append(a.shownShell().view(a.width, min(room, max(minCardHeight, a.height/2)), a.env.now()), below...)
 }
 
 func (a *app) upper(height int) []string {
 	lines := make([]string, height)
-	if a.width < sidebarFrom || len(a.sessions.all) == 0 {
+	switch {
+	case a.review != nil:
+		copy(lines, a.review.view(a.width, height))
+	case a.hasSidebar():
+		side := min(max(a.width/4, narrowestSidebar), widestSidebar)
+		lines = besides(a.sessions.view(side, height, a.env.now()), side, a.pane(a.width-side-1, height), height)
+	default:
 		copy(lines, a.pane(a.width, height))
-		return lines
 	}
-	list, pane := a.sessions.view(sidebarWidth, height), a.pane(a.width-sidebarWidth-1, height)
+	return lines
+}
+
+// besides sets two columns side by side, with a line between them.
+func besides(left []string, width int, right []string, height int) []string {
+	lines, divider := make([]string, height), faint.Render("│")
 	for i := range lines {
-		lines[i] = fit(at(list, i), sidebarWidth) + faint.Render("│") + at(pane, i)
+		lines[i] = fit(at(left, i), width) + divider + at(right, i)
 	}
 	return lines
 }
@@ -97,6 +122,7 @@ func (a *app) pane(width, height int) []string {
 	}
 
 	body := make([]string, room)
+	a.transcript.now = a.env.now()
 	copy(body, a.transcript.view(width-1, room))
 	if !a.transcript.following {
 		body[room-1] = spread(body[room-1], accent.Render("↓ more "), width)
@@ -115,8 +141,12 @@ func (a *app) hints(width int) string {
 		return hintLine(width, a.env.dialogs.current.hints()...)
 	case a.cards.shown != nil:
 		return a.cards.hints(width)
+	case a.review != nil:
+		return hintLine(width, a.review.hints()...)
+	case a.shownShell() != nil:
+		return hintLine(width, a.shownShell().hints()...)
 	case a.composer.focused:
-		return hintLine(width, composerHints(busy(a.working()))...)
+		return hintLine(width, a.composer.hints(a.working())...)
 	case a.sessions.shown.IsRun():
 		return hintLine(width, runHints...)
 	}

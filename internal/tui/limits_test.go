@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"acpbot/internal/model"
 	"acpbot/internal/view"
@@ -34,18 +33,6 @@ func TestHistoryLimit(t *testing.T) {
 	for i := 1; i <= 101; i++ {
 		if tr.remember(fmt.Sprint(i)); len(tr.history) != min(i, 100) || (tr.history[0] == "1") != (i <= 100) {
 			t.Fatalf("after %d prompts it holds %d, from %s", i, len(tr.history), tr.history[0])
-		}
-	}
-}
-
-func TestOfferedFileLimit(t *testing.T) {
-	folder := fstest.MapFS{}
-	for _, count := range []int{20_000, 20_001} {
-		for i := range count {
-			folder[fmt.Sprintf("%05d", i+1)] = &fstest.MapFile{}
-		}
-		if files, err := listFiles(t.Context(), folder); err != nil || len(files) != 20_000 || files[19_999].Value != "20000" {
-			t.Errorf("of %d files, %d are offered, %v", count, len(files), err)
 		}
 	}
 }

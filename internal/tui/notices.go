@@ -48,14 +48,17 @@ func isNotice(e model.Event) bool {
 	return e.Type == model.EventDecision && e.Decision.Approval != "" || e.Type == model.EventWarning && e.Session == ""
 }
 
-// add tells of a host's warning, or why a card has gone.
-func (n *notices) add(event model.Event) {
+// add tells of a host's warning, or why a card has gone. An answer from the TUI is no news in the shown session, whose transcript has it.
+func (n *notices) add(event model.Event, shown string) {
 	if event.Type == model.EventWarning {
 		n.tell(event.Text)
 		return
 	}
 	row := event.Decision
-	line := dotted(row.Approval+" was "+view.Outcome(*row), row.Session, model.Head(row.Subject(), 60))
+	if row.Session == shown && row.By.Kind() == "tui" {
+		return
+	}
+	line := dotted(row.Approval+" was "+view.Outcome(*row), row.Session, model.Head(view.RowSubject(*row), 60))
 	n.outcomes = slices.Insert(n.outcomes[:min(len(n.outcomes), maxOutcomes-1)], 0, accent.Render(line))
 }
 

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -14,10 +15,16 @@ type outbox struct {
 	env      *env
 	sessions *sessionList
 	composer *composer
-	// unsent holds, by session, text that could not be delivered, until that session is on screen.
-	unsent map[string]string
+	// unsent holds, by session, what could not be delivered, until that session is on screen.
+	unsent map[string]model.Prompt
 	// latest holds, by session, a channel that closes when the last delivery under way has ended.
 	latest map[string]chan struct{}
+	// firstMode is for the session that a prompt starts when none is on screen. It is empty for the default.
+	firstMode model.Mode
+}
+
+func newOutbox(e *env, sessions *sessionList, composer *composer) *outbox {
+	return &outbox{env: e, sessions: sessions, composer: composer, unsent: map[string]model.Prompt{}, latest: map[string]chan struct{}{}}
 }
 
 // startup is a session that was asked for and is not up. It is on screen
@@ -27,19 +34,19 @@ type startup struct {
 	// session stands for it in the list.
 	session model.Session
 	// held has the prompts that wait for it.
-	held []string
+	held []model.Prompt
 }
 
-// delivery gives a session a text, as a prompt or as a steer.
-type delivery func(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, text string) error
+// delivery gives a session a prompt, to queue or to steer by.
+type delivery func(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, prompt model.Prompt) error
 
-func submit(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, text string) error {
-	_, err := fleet.Sessions().Submit(ctx, model.Submission{Session: to, Prompt: model.Prompt{Text: text}})
+func submit(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, prompt model.Prompt) error {
+	_, err := fleet.Sessions().Submit(ctx, model.Submission{Session: to, Prompt: prompt})
 	return err
 }
 
-func steer(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, text string) error {
-	_, err := fleet.Sessions().Steer(ctx, to.Name, text)
+func steer(ctx context.Context, fleet *client.Fleet, to model.SessionSpec, prompt model.Prompt) error {
+	_, err := fleet.Sessions().Steer(ctx, to.Name, prompt.Text)
 	return err
 }
 
@@ -47,43 +54,52 @@ func (o *outbox) spec(name string) model.SessionSpec {
 	return model.SessionSpec{Name: name, CallerDir: o.env.caller.Dir, Env: o.env.caller.Env}
 }
 
-// send is for the shown session. One that is not up holds the text, and is tried again if it failed to start.
-func (o *outbox) send(deliver delivery, text string) tea.Cmd {
+// send is for the shown session. One that is not up holds the prompt, and is tried again if it failed to start.
+func (o *outbox) send(deliver delivery, prompt model.Prompt) tea.Cmd {
 	name := o.sessions.shown.Name
 	if name == "" {
-		return o.startHere(text)
+		return o.startHere(prompt)
 	}
 	start := o.sessions.startOf(name)
 	if start == nil {
-		return o.deliverAll(deliver, name, text)
+		return o.deliverAll(deliver, name, prompt)
 	}
 
-	start.held = append(start.held, text)
+	start.held = append(start.held, prompt)
 	if start.session.State == stateFailed {
 		return o.start(start)
 	}
 	return nil
 }
 
-// deliverAll delivers texts in order, after those sent before. From the first that fails, they go back to the draft.
-func (o *outbox) deliverAll(deliver delivery, name string, texts ...string) tea.Cmd {
+// inOrder is an attempt that begins once those made before it for the same session have ended.
+func inOrder[T any](o *outbox, name string, work func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
 	earlier, done := o.latest[name], make(chan struct{})
 	o.latest[name] = done
-	return attempt(o.env, func(ctx context.Context) ([]string, error) {
+	return attempt(o.env, func(ctx context.Context) (T, error) {
 		defer close(done)
 		if earlier != nil { // commands run at once, so this one could overtake it
 			<-earlier
 		}
-		for i, text := range texts {
-			if err := deliver(ctx, o.env.fleet, o.spec(name), text); err != nil {
-				return texts[i:], err
-			}
-		}
-		return nil, nil
-	}, func(left []string, err error) tea.Cmd {
+		return work(ctx)
+	}, func(result T, err error) tea.Cmd {
 		if o.latest[name] == done {
 			delete(o.latest, name)
 		}
+		return then(result, err)
+	})
+}
+
+// deliverAll delivers prompts in order. From the first that fails, they go back to the draft.
+func (o *outbox) deliverAll(deliver delivery, name string, prompts ...model.Prompt) tea.Cmd {
+	return inOrder(o, name, func(ctx context.Context) ([]model.Prompt, error) {
+		for i, prompt := range prompts {
+			if err := deliver(ctx, o.env.fleet, o.spec(name), prompt); err != nil {
+				return prompts[i:], err
+			}
+		}
+		return nil, nil
+	}, func(left []model.Prompt, err error) tea.Cmd {
 		if err == nil {
 			return nil
 		}
@@ -92,18 +108,25 @@ func (o *outbox) deliverAll(deliver delivery, name string, texts ...string) tea.
 	})
 }
 
-func (o *outbox) keepUnsent(name string, texts ...string) {
-	if text := joinFilled("\n", append([]string{o.unsent[name]}, texts...)...); text != "" {
-		o.unsent[name] = text
+func joinPrompts(prompts ...model.Prompt) (whole model.Prompt) {
+	for _, prompt := range prompts {
+		whole.Text, whole.Attachments = joinFilled("\n", whole.Text, prompt.Text), slices.Concat(whole.Attachments, prompt.Attachments)
+	}
+	return whole
+}
+
+func (o *outbox) keepUnsent(name string, prompts ...model.Prompt) {
+	if whole := joinPrompts(o.unsent[name], joinPrompts(prompts...)); whole.Text != "" || len(whole.Attachments) > 0 {
+		o.unsent[name] = whole
 	}
 }
 
 // restoreDraft puts what did not reach the shown session before the draft.
 func (o *outbox) restoreDraft() {
 	name := o.sessions.shown.Name
-	if text := o.unsent[name]; text != "" {
+	if prompt, waits := o.unsent[name]; waits {
 		delete(o.unsent, name)
-		o.composer.set(joinFilled("\n", text, o.composer.text()))
+		o.composer.prepend(prompt)
 	}
 }
 
@@ -128,15 +151,16 @@ func (o *outbox) addStart(spec model.SessionSpec) *startup {
 }
 
 func (o *outbox) start(start *startup) tea.Cmd {
-	return o.await(start, "", func(ctx context.Context) (model.Session, error) {
+	return o.await(start, model.Prompt{}, func(ctx context.Context) (model.Session, error) {
 		return o.env.fleet.Sessions().New(ctx, model.NewSession{SessionSpec: start.spec})
 	})
 }
 
 // startHere starts a session in the TUI's directory by submitting its first prompt, which the host then keeps.
-func (o *outbox) startHere(prompt string) tea.Cmd {
+func (o *outbox) startHere(prompt model.Prompt) tea.Cmd {
 	spec := o.spec(o.sessions.freeName("", o.env.caller.Dir))
 	spec.Cwd = o.env.caller.Dir // so that the host refuses, should another directory's session have just taken the name
+	spec.Permissions = o.firstMode
 	return o.await(o.addStart(spec), prompt, func(ctx context.Context) (model.Session, error) {
 		if err := submit(ctx, o.env.fleet, spec, prompt); err != nil {
 			return model.Session{}, err
@@ -148,7 +172,7 @@ func (o *outbox) startHere(prompt string) tea.Cmd {
 }
 
 // await shows a session as starting until work has made it. first is the prompt that work submits, if any.
-func (o *outbox) await(start *startup, first string, work func(context.Context) (model.Session, error)) tea.Cmd {
+func (o *outbox) await(start *startup, first model.Prompt, work func(context.Context) (model.Session, error)) tea.Cmd {
 	list, name := o.sessions, start.spec.Name
 	start.session.State = stateStarting
 	list.shown = start.session
@@ -160,7 +184,7 @@ func (o *outbox) await(start *startup, first string, work func(context.Context) 
 		if err != nil {
 			start.session.State = stateFailed
 			list.update(list.hosted)
-			o.keepUnsent(name, append([]string{first}, held...)...)
+			o.keepUnsent(name, append([]model.Prompt{first}, held...)...)
 			return o.env.notices.fail(err)
 		}
 
@@ -178,6 +202,7 @@ func (o *outbox) await(start *startup, first string, work func(context.Context) 
 // dropFailedStarts forgets those that the user has left, unless a draft waits there.
 func (o *outbox) dropFailedStarts() {
 	o.sessions.removeStarts(func(s *startup) bool {
-		return s.session.State == stateFailed && s.spec.Name != o.sessions.shown.Name && o.unsent[s.spec.Name] == ""
+		_, unsent := o.unsent[s.spec.Name]
+		return s.session.State == stateFailed && s.spec.Name != o.sessions.shown.Name && !unsent && !o.composer.hasDraftFor(s.spec.Name)
 	})
 }

@@ -12,11 +12,11 @@ import (
 func TestAPromptNeverOvertakesTheOneBefore(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, delivered := newStage(t, 80, 24), make(chan string, 2)
-		deliver := func(_ context.Context, _ *client.Fleet, _ model.SessionSpec, text string) error {
-			delivered <- text
+		deliver := func(_ context.Context, _ *client.Fleet, _ model.SessionSpec, prompt model.Prompt) error {
+			delivered <- prompt.Text
 			return nil
 		}
-		first, second := s.outbox.send(deliver, "one"), s.outbox.send(deliver, "two")
+		first, second := s.outbox.send(deliver, model.Prompt{Text: "one"}), s.outbox.send(deliver, model.Prompt{Text: "two"})
 		go second()
 		synctest.Wait()
 		first()

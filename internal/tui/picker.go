@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"charm.land/bubbles/v2/key"
-
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
@@ -21,14 +20,31 @@ type picker struct {
 	options []model.Option
 	// current is the value on which the cursor starts.
 	current string
-	// free makes what is typed a choice of its own.
-	free   bool
-	choose func(value string) tea.Cmd
+	free    typedChoice
+	choose  func(value string) tea.Cmd
+	// twoRows, if set, paints an option in place of its label and description.
+	twoRows   func(option model.Option, chosen bool, width int) [2]string
+	shortcuts []shortcut
 
 	input  textinput.Model
 	cursor int
 	// While byLetter is set there is no cursor. A key that is not typing clears it, for the pickers that follow too.
 	byLetter *bool
+}
+
+// typedChoice says whether what is typed is a choice of its own, and where it stands among those that match it.
+type typedChoice int
+
+const (
+	listedOnly typedChoice = iota
+	typedFirst
+	typedLast
+)
+
+// shortcut is a further key of a picker's. value is that of the option under the cursor, if there is one.
+type shortcut struct {
+	key.Binding
+	run func(value, typed string) tea.Cmd
 }
 
 func namedOption(name, description string) model.Option {
@@ -67,14 +83,22 @@ func matching(options []model.Option, text string) []model.Option {
 func (p *picker) choices() []model.Option {
 	typed := strings.TrimSpace(p.input.Value())
 	choices := matching(p.options, typed)
-	if p.free && typed != "" && at(choices, 0).Label != typed {
-		return slices.Insert(choices, 0, namedOption(typed, "as typed"))
+	switch {
+	case p.free == listedOnly, typed == "", at(choices, 0).Label == typed:
+		return choices
+	case p.free == typedLast:
+		return append(choices, namedOption(typed, "as typed"))
 	}
-	return choices
+	return slices.Insert(choices, 0, namedOption(typed, "as typed"))
 }
 
 func (p *picker) update(e *env, msg tea.Msg) tea.Cmd {
-	switch k, choices := keyOf(msg), p.choices(); {
+	k := keyOf(msg)
+	if !key.Matches(k, keyAccept, keyClose, keyPickUp, keyPickDown, keyWheelUp, keyWheelDown) {
+		return p.edit(msg)
+	}
+
+	switch choices := p.choices(); {
 	case *p.byLetter && key.Matches(k, keyAccept):
 		return e.notices.tell("Choose with ↑ or ↓ first.")
 	case *p.byLetter && key.Matches(k, keyPickUp, keyPickDown):
@@ -90,11 +114,33 @@ func (p *picker) update(e *env, msg tea.Msg) tea.Cmd {
 		p.cursor = max(0, p.cursor-1)
 	case key.Matches(k, keyPickDown, keyWheelDown):
 		p.cursor = max(0, min(len(choices)-1, p.cursor+1))
-	default:
-		p.input, _ = p.input.Update(msg)
-		p.cursor = 0
 	}
 	return nil
+}
+
+func (p *picker) edit(msg tea.Msg) tea.Cmd {
+	for _, s := range p.shortcuts {
+		if key.Matches(keyOf(msg), s.Binding) {
+			*p.byLetter = false
+			return s.run(at(p.choices(), p.cursor).Value, strings.TrimSpace(p.input.Value()))
+		}
+	}
+	p.input, _ = p.input.Update(msg)
+	p.cursor = 0
+	return nil
+}
+
+func (p *picker) rows(choices []model.Option, cursor, width, height int) (rows []string, shown int) {
+	if p.twoRows == nil {
+		rows = optionRows(choices, cursor, width, min(pickerRows, height))
+		return rows, len(rows)
+	}
+	some, first := around(choices, cursor, min(pickerRows, height/2))
+	for i, option := range some {
+		pair := p.twoRows(option, first+i == cursor, width-2)
+		rows = append(rows, pointer(first+i == cursor)+pair[0], "  "+pair[1])
+	}
+	return rows, len(some)
 }
 
 func (p *picker) view(width, height int) []string {
@@ -102,13 +148,13 @@ func (p *picker) view(width, height int) []string {
 	if *p.byLetter {
 		cursor = -1
 	}
-	rows := optionRows(choices, cursor, inner, min(pickerRows, height-frameHeight-1))
+	rows, shown := p.rows(choices, cursor, inner, height-frameHeight-1)
 	if len(rows) == 0 {
 		rows = []string{faint.Render("  nothing matches")}
 	}
 
 	more := ""
-	if len(choices) > len(rows) {
+	if len(choices) > shown {
 		more = faint.Render(view.Counted(len(choices), "choice"))
 	}
 	return frame(accent, bold.Render(p.title), "", more, append([]string{viewInput(&p.input, inner)}, rows...), width)
@@ -118,7 +164,14 @@ func (p *picker) hints() []key.Binding {
 	if *p.byLetter {
 		return []key.Binding{hint(keyDown, "pick one"), hint(keyClose, "close")}
 	}
-	return []key.Binding{hint(keyArrows, "move"), hint(keyAccept, "choose"), hint(keyClose, "close")}
+	if len(p.shortcuts) == 0 {
+		return []key.Binding{hint(keyArrows, "move"), hint(keyAccept, "choose"), hint(keyClose, "close")}
+	}
+	hints := []key.Binding{hint(keyAccept, "open")}
+	for _, s := range p.shortcuts {
+		hints = append(hints, s.Binding)
+	}
+	return append(hints, hint(keyClose, "close"))
 }
 
 func optionRows(options []model.Option, cursor, width, height int) (rows []string) {

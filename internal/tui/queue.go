@@ -20,16 +20,16 @@ func (t *transcript) upcoming(busy bool) (lines []string) {
 		lines = append(lines, accent.Render(fmt.Sprintf("  step %d of %d ", i+1, len(plan)))+firstLine(plan[i].Content))
 	}
 
-	prompts := make([]string, len(t.timeline.Queue))
+	prompts := make([]model.Prompt, len(t.timeline.Queue))
 	for i, queued := range t.timeline.Queue {
-		prompts[i] = queued.Text
+		prompts[i].Text = queued.Text
 	}
 	return append(lines, queueLines(prompts)...)
 }
 
-func queueLines(prompts []string) (lines []string) {
+func queueLines(prompts []model.Prompt) (lines []string) {
 	for _, prompt := range prompts[:min(len(prompts), queueRows)] {
-		lines = append(lines, accent.Render("  queued ")+faint.Render(firstLine(prompt)))
+		lines = append(lines, accent.Render("  queued ")+faint.Render(firstLine(prompt.Text)))
 	}
 	if more := len(prompts) - queueRows; more > 0 {
 		lines = append(lines, faint.Render(fmt.Sprintf("  and %d more", more)))

@@ -7,55 +7,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"acpbot/internal/api"
 	"acpbot/internal/model"
 	"acpbot/internal/view"
 )
 
 const auditRows = 500
-
-// withChanges fetches what a turn changed, or with 0 the session, as a pager for show to finish.
-func withChanges(e *env, name string, turn int64, show func(model.Changes, *pager)) tea.Cmd {
-	return call(e, func(ctx context.Context) (model.Changes, error) {
-		return e.fleet.Sessions().Diff(ctx, name, turn)
-	}, func(changes model.Changes) tea.Cmd {
-		if changes.Empty() {
-			return e.notices.tell(view.NothingChanged)
-		}
-		p := &pager{title: view.Counted(len(changes.Paths), "file")}
-		p.draw = func(width int) []string { return changeLines(changes, width) }
-		if changes.Truncated {
-			p.title += ", cut short"
-		}
-		show(changes, p)
-		return e.dialogs.open(p)
-	})
-}
-
-// changeLines leads with what an undo would not take back, so that it is seen without scrolling.
-func changeLines(changes model.Changes, width int) (lines []string) {
-	if caveat := view.Caveat(changes); caveat != "" {
-		lines = append(hang("", warning, wrap(view.Exact(caveat), width)), "")
-	}
-	return append(lines, diffLines(changes.Diff, width, false)...)
-}
-
-func showDiff(e *env, s model.Session) tea.Cmd {
-	return withChanges(e, s.Name, 0, func(_ model.Changes, p *pager) { p.title = "Changes: " + p.title })
-}
-
-func undo(e *env, s model.Session) tea.Cmd {
-	return withChanges(e, s.Name, model.LastChange, func(changes model.Changes, p *pager) {
-		if changes.CheckUndoable() != nil {
-			p.title = "Nothing to revert: " + changes.Name() + " changed nothing that undo can restore"
-			return
-		}
-		p.title = "Revert " + view.Reverts(changes) + "?"
-		p.yes = call(e, func(ctx context.Context) (model.Changes, error) {
-			return e.fleet.Sessions().Undo(ctx, s.Name, api.UndoRequest{ID: changes.ID})
-		}, nil)
-	})
-}
 
 func showAudit(e *env) tea.Cmd {
 	return call(e, func(ctx context.Context) (model.List[model.AuditRow], error) {

@@ -38,6 +38,22 @@ func closeSession(e *env, s model.Session) tea.Cmd {
 	}, nil))
 }
 
+func renameSession(e *env, s model.Session) tea.Cmd {
+	return e.dialogs.ask(question{title: "Title of " + s.Name, value: view.Prose(s.Title), needsYes: e.dialogs.byLetter,
+		answer: func(title string) tea.Cmd {
+			return call(e, func(ctx context.Context) (model.Session, error) { return e.fleet.Sessions().Rename(ctx, s.Name, title) }, nil)
+		}})
+}
+
+func removeSession(e *env, s model.Session) tea.Cmd {
+	const why = "Its agent ends. Its transcript, and what undo could restore, are deleted for good. The audit log stays."
+	return e.dialogs.confirm("Remove "+view.Line(s.Name)+"?", why, call(e, func(ctx context.Context) (model.Closed, error) {
+		return e.fleet.Sessions().Remove(ctx, s.Name)
+	}, func(closed model.Closed) tea.Cmd {
+		return e.notices.tell(model.JoinClauses("Removed "+s.Name, closed.Kept))
+	}))
+}
+
 // changeSession asks first if the change would stop the agent from asking.
 func changeSession(e *env, name string, change model.SessionChange) tea.Cmd {
 	change.Env = e.caller.Env
@@ -56,28 +72,53 @@ func changeSession(e *env, name string, change model.SessionChange) tea.Cmd {
 	})
 }
 
+func withSettings(e *env, s model.Session, then func(model.AgentState) tea.Cmd) tea.Cmd {
+	return call(e, func(ctx context.Context) (model.SessionDetail, error) {
+		return e.fleet.Sessions().Get(ctx, s.Name)
+	}, func(detail model.SessionDetail) tea.Cmd { return then(detail.AgentState) })
+}
+
 func pickSetting(category model.Category) sessionAction {
 	return func(e *env, s model.Session) tea.Cmd {
-		choose := func(value string) tea.Cmd {
-			return changeSession(e, s.Name, map[model.Category]model.SessionChange{
-				model.CategoryModel: {Model: value}, model.CategoryEffort: {Effort: value}, model.CategoryMode: {AgentMode: value},
-			}[category])
-		}
-		return call(e, func(ctx context.Context) (model.SessionDetail, error) {
-			return e.fleet.Sessions().Get(ctx, s.Name)
-		}, func(detail model.SessionDetail) tea.Cmd {
-			setting, offered := detail.Setting(category)
+		return withSettings(e, s, func(state model.AgentState) tea.Cmd {
+			setting, offered := state.Setting(category)
 			if !offered {
-				return e.notices.tell(detail.Agent + " offers no such choice.")
+				return e.notices.tell(s.Agent + " offers no such choice.")
 			}
-			options := optionsOf(setting.Options, func(option model.Option) model.Option {
-				option.Label = cmp.Or(option.Label, option.Value)
-				return option
+			return pickValue(e, setting, func(value string) tea.Cmd {
+				return changeSession(e, s.Name, map[model.Category]model.SessionChange{
+					model.CategoryModel: {Model: value}, model.CategoryEffort: {Effort: value}, model.CategoryMode: {AgentMode: value},
+				}[category])
 			})
-			title := view.Line(cmp.Or(setting.Name, setting.ID))
-			return e.dialogs.pick(picker{title: title, options: options, current: setting.Current, choose: choose})
 		})
 	}
+}
+
+// pickAnySetting lists all that the agent lets a user set, its switches too.
+func pickAnySetting(e *env, s model.Session) tea.Cmd {
+	return withSettings(e, s, func(state model.AgentState) tea.Cmd {
+		if len(state.Settings) == 0 {
+			return e.notices.tell(s.Agent + " offers no settings.")
+		}
+		options := optionsOf(state.Settings, func(setting model.Setting) model.Option {
+			current := at(setting.Options, indexOfOption(setting.Options, setting.Current))
+			return model.Option{Value: setting.ID, Label: cmp.Or(setting.Name, setting.ID), Description: cmp.Or(current.Label, setting.Current)}
+		})
+		return e.dialogs.pick(picker{title: "Settings of " + view.Line(s.Agent), options: options, choose: func(id string) tea.Cmd {
+			return pickValue(e, state.Settings[indexOfOption(options, id)], func(value string) tea.Cmd {
+				return changeSession(e, s.Name, model.SessionChange{Options: map[string]string{id: value}})
+			})
+		}})
+	})
+}
+
+func pickValue(e *env, setting model.Setting, choose func(value string) tea.Cmd) tea.Cmd {
+	options := optionsOf(setting.Options, func(option model.Option) model.Option {
+		option.Label = cmp.Or(option.Label, option.Value)
+		return option
+	})
+	title := view.Line(cmp.Or(setting.Name, setting.ID))
+	return e.dialogs.pick(picker{title: title, options: options, current: setting.Current, choose: choose})
 }
 
 func pickPermissions(e *env, s model.Session) tea.Cmd {

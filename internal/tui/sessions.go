@@ -24,17 +24,24 @@ const (
 
 // sessionList is the hosts' sessions, and which of them is on screen.
 type sessionList struct {
-	// all has those that are yet to start, then the open ones, then the closed, each newest first.
+	// all is in the order of rank, and then newest first.
 	all    []model.Session
 	hosted []model.Session
 	starts []*startup
 	runs   runs
 	// shown has no name until there is one. Only the user changes it, or what they are typing would go to another.
 	shown model.Session
+	// justRead is the shown session if it was unread. It keeps its place until the user moves on.
+	justRead string
+	// hit is a passage that the user has asked to see, until the transcript has taken it.
+	hit *searchHit
 }
 
 func (l *sessionList) update(hosted []model.Session) {
 	l.hosted = hosted
+	if l.shown.Unread {
+		l.justRead = l.shown.Name
+	}
 	l.sort()
 	if latest, exists := l.named(l.shown.Name); exists {
 		l.shown = latest
@@ -43,21 +50,64 @@ func (l *sessionList) update(hosted []model.Session) {
 	}
 }
 
+// The ranks of the list: those that need the user come first.
+const (
+	rankStarting = iota
+	rankWaiting
+	rankUnread
+	rankOpen
+	rankClosed
+)
+
+func (l *sessionList) rank(s model.Session) int {
+	switch {
+	case s.State == stateStarting, s.State == stateFailed:
+		return rankStarting
+	case s.Waiting > 0:
+		return rankWaiting
+	case isUnread(s), s.Name == l.justRead && l.justRead == l.shown.Name:
+		return rankUnread
+	case closed(s):
+		return rankClosed
+	}
+	return rankOpen
+}
+
 func (l *sessionList) sort() {
-	var open, ended []model.Session
+	var all []model.Session
 	for _, start := range l.starts {
-		open = append(open, start.session)
+		all = append(all, start.session)
 	}
 	for _, session := range slices.Backward(l.hosted) {
-		switch {
-		case l.startOf(session.Name) != nil:
-		case closed(session):
-			ended = append(ended, session)
-		default:
-			open = append(open, session)
+		if l.startOf(session.Name) == nil {
+			all = append(all, session)
 		}
 	}
-	l.all = view.Family(slices.Concat(open, ended))
+
+	ranks := make(map[string]int, len(all))
+	for _, s := range all {
+		ranks[s.Name] = l.rank(s)
+	}
+	for _, s := range slices.Backward(view.Family(all)) { // a child that waits lifts its parents
+		if _, listed := ranks[s.Parent]; listed && ranks[s.Name] == rankWaiting {
+			ranks[s.Parent] = rankWaiting
+		}
+	}
+	slices.SortStableFunc(all, func(a, b model.Session) int { return ranks[a.Name] - ranks[b.Name] })
+	l.all = view.Family(all)
+}
+
+// isUnread leaves out the sessions that work for another, whose results go to that one.
+func isUnread(s model.Session) bool { return s.Unread && s.Parent == "" }
+
+// unread counts the sessions that have finished unseen, but for the one on screen.
+func (l *sessionList) unread() (count int) {
+	for _, s := range l.all {
+		if isUnread(s) && s.Name != l.shown.Name {
+			count++
+		}
+	}
+	return count
 }
 
 // listed is all, less the steps of workflows that have finished.
@@ -107,21 +157,6 @@ func (l *sessionList) step(by int) tea.Cmd {
 	return nil
 }
 
-func (l *sessionList) pick(e *env) tea.Cmd {
-	if len(l.all) == 0 {
-		return e.notices.tell(noSessionYet)
-	}
-	listed := l.listed()
-	leads := view.Branches(listed)
-	options := optionsOf(listed, func(s model.Session) model.Option {
-		about := dotted(l.runs.standing(s), view.Worker(s), l.runs[s.Name].Name, unlessDefault(s.Model), view.Context(s.Usage), s.Cwd)
-		return model.Option{Value: s.Name, Label: leads[s.Name] + s.Name, Description: about}
-	})
-
-	choose := func(name string) tea.Cmd { return l.show(e, name) }
-	return e.dialogs.pick(picker{title: "Sessions", options: options, current: l.shown.Name, choose: choose})
-}
-
 func (l *sessionList) show(e *env, name string) tea.Cmd {
 	session, exists := l.named(name)
 	if !exists {
@@ -129,90 +164,6 @@ func (l *sessionList) show(e *env, name string) tea.Cmd {
 	}
 	l.shown = session
 	return nil
-}
-
-// view is the sidebar, which keeps the shown session in view.
-func (l *sessionList) view(width, height int) []string {
-	listed := l.listed()
-	lines := []string{spread(" "+bold.Render("Sessions"), faint.Render(fmt.Sprint(len(listed), " ")), width)}
-	leads := view.Branches(listed)
-	for _, s := range fitting(listed, max(0, indexOfSession(listed, l.shown.Name)), height-1) {
-		lines = append(lines, l.rows(s, leads[s.Name], width)...)
-	}
-	return lines
-}
-
-// fitting returns the sessions around one of them whose rows fit in a height.
-func fitting(sessions []model.Session, middle, height int) []model.Session {
-	take := func(i int) bool {
-		if i < 0 || i >= len(sessions) {
-			return false
-		}
-		rows := 3
-		if sessions[i].IsStep() {
-			rows = 1
-		}
-		if rows > height && i != middle {
-			return false
-		}
-		height -= rows
-		return true
-	}
-	first, end := middle, middle
-	for before := -1; end-first != before; {
-		before = end - first
-		if take(end) {
-			end++
-		}
-		if take(first - 1) {
-			first--
-		}
-	}
-	return sessions[first:end]
-}
-
-// rows gives a workflow's step one row, and any other session three.
-func (l *sessionList) rows(s model.Session, lead string, width int) []string {
-	name, _ := model.SplitHost(s.Name)
-	if lead != "" {
-		name = view.NameUnder(s.Parent, s.Name)
-	}
-	margin, state, shown := " ", faint, s.Name == l.shown.Name
-	if shown {
-		margin = accent.Render("▌")
-	}
-	if s.Waiting > 0 {
-		state = warning.Bold(true)
-	}
-
-	title := lead + l.runs.badge(s) + " " + plain.Bold(shown).Render(view.Line(name))
-	title = spread(margin+title, state.Render(l.runs.standing(s))+" ", width)
-	if s.IsStep() {
-		return []string{title}
-	}
-	worker, usage := view.Worker(s), faint.Render(view.Context(s.Usage))
-	if run, known := l.runs[s.Name]; known {
-		worker, usage = filepath.Base(run.Name), counts(run)
-	}
-	about := dotted(strings.TrimSuffix("@"+s.Host, "@"), worker, unlessDefault(s.Model))
-	return []string{"", title, spread(margin+fit("", widthOf(lead)+2)+faint.Render(about), usage+" ", width)}
-}
-
-func badge(s model.Session) string {
-	switch s.State {
-	case model.StateWaiting:
-		return warning.Render("◆")
-	case model.StateRunning:
-		return accent.Render("◐")
-	case model.StateIdle:
-		return good.Render("●")
-	case model.StatePaused:
-		return warning.Render("‖")
-	case stateDown:
-		return bad.Render("○")
-	default:
-		return faint.Render("○")
-	}
 }
 
 func unlessDefault(setting string) string {

@@ -126,3 +126,12 @@ func viewInput(input *textinput.Model, width int) string {
 	input.SetWidth(width - widthOf(input.Prompt) - 1)
 	return input.View()
 }
+
+// shortPath makes a path safe, and keeps its end if it is wider than a width.
+func shortPath(path string, width int) string {
+	path = view.Line(path)
+	if over := widthOf(path) - max(width, 2); over > 0 {
+		return ansi.TruncateLeftWc(path, over+1, "…")
+	}
+	return path
+}

@@ -17,8 +17,10 @@ const (
 	// Past maxTranscript bytes, counting blockCost for each block, the oldest quarter of the blocks goes.
 	maxTranscript, blockCost = 96 << 20, 400
 	// A message is split into blocks of about this many bytes, so that a chunk lays out only the last again.
-	messagePart = 4 << 10
-	maxHistory  = 100
+	messagePart          = 4 << 10
+	maxHistory, maxTurns = 100, 1000
+	// maxDepth bounds the nesting of subagents.
+	maxDepth = 4
 	// maxBatch bounds the events that wait for the screen, and that one redraw takes in.
 	maxBatch = 2048
 )
@@ -40,8 +42,19 @@ type transcript struct {
 	history []string
 	// resultOf is the end of the run whose result has been asked for.
 	resultOf time.Time
+	// turns holds the latest turns, oldest first.
+	turns []turn
+	calls openCalls
+	// sought is the event to scroll to when it comes, if any.
+	sought int64
 
 	viewport
+}
+
+// turn is a turn as a list of them shows it.
+type turn struct {
+	model.TurnName
+	prompt string
 }
 
 func newTranscript(s model.Session) *transcript {
@@ -94,10 +107,22 @@ func (t *transcript) receive(e *env, events <-chan model.Event) tea.Cmd {
 func (t *transcript) add(event model.Event) {
 	e := t.timeline.Add(event)
 	switch e.Kind {
-	case view.EntryNone, view.EntryCard: // a card has its own panel
+	case view.EntryNone:
+	case view.EntryCard: // it has a panel of its own
+		t.calls.asked(*event.Approval)
+	case view.EntryDecision:
+		e.Parent = t.calls.decided(e)
+		t.put(nil, e)
+	case view.EntryTool:
+		t.keyed[e.Key] = t.put(t.keyed[e.Key], e)
+		t.calls.track(t.keyed[e.Key])
+	case view.EntryOutput:
+		if b := t.keyed[e.Key]; b != nil && b.running != nil {
+			b.running.output, b.lines = e.Tool.Output, nil
+		}
 	case view.EntryMessage, view.EntryThought:
 		t.write(e)
-	case view.EntryTool, view.EntryPlan, view.EntryStep:
+	case view.EntryPlan, view.EntryStep:
 		t.keyed[e.Key] = t.put(t.keyed[e.Key], e)
 	case view.EntryQueued, view.EntryEdited:
 		if e.Sender == "" {
@@ -105,16 +130,51 @@ func (t *transcript) add(event model.Event) {
 		}
 	case view.EntryPrompt:
 		clear(t.keyed)
+		t.noteTurn(e)
 		t.put(nil, e)
 	case view.EntryEnding:
+		if !e.Dropped {
+			t.calls.endAll()
+		}
 		if e.Ending.Early() && !e.Dropped {
 			t.put(nil, e)
 		}
 	default:
 		t.put(nil, e)
 	}
+	if t.sought != 0 && event.Seq >= t.sought && len(t.blocks) > 0 {
+		t.sought, t.anchor = 0, t.blocks[len(t.blocks)-1]
+	}
 	if t.size > maxTranscript {
 		t.trim()
+	}
+}
+
+func (t *transcript) noteTurn(e view.Entry) {
+	started := turn{model.TurnName{ID: e.Turn, Number: e.TurnNumber}, model.TitleOfPrompt(e.Text)}
+	t.turns = append(t.turns[max(0, len(t.turns)+1-maxTurns):], started)
+}
+
+// parentKey is the Key of the call that an entry belongs under, or empty.
+func parentKey(e view.Entry) string {
+	if e.Parent == "" {
+		return ""
+	}
+	return view.EntryOf(model.Event{Type: model.EventTool, Tool: &model.ToolCall{ID: e.Parent}}).Key
+}
+
+// insert adds a block at the end or, if it is a subagent's, after the others under the call that started that.
+func (t *transcript) insert(b *block, parent *block) {
+	i := len(t.blocks)
+	if parent != nil && parent.depth() < maxDepth {
+		b.parent = parent
+		for i > 0 && !t.blocks[i-1].isWithin(parent) && !t.blocks[i-1].decides(parent) {
+			i--
+		}
+	}
+	t.blocks = slices.Insert(t.blocks, i, b)
+	if i <= t.top.block && i < len(t.blocks)-1 {
+		t.top.block++
 	}
 }
 
@@ -122,7 +182,7 @@ func (t *transcript) add(event model.Event) {
 func (t *transcript) put(b *block, e view.Entry) *block {
 	if b == nil {
 		b = &block{}
-		t.blocks = append(t.blocks, b)
+		t.insert(b, t.keyed[parentKey(e)])
 	} else {
 		t.size -= b.size()
 	}
@@ -138,20 +198,25 @@ func (t *transcript) write(e view.Entry) {
 		last = t.blocks[n-1]
 		e.Text = last.Text + e.Text
 	}
+	var next messagePiece
 	for rest := e.Text; rest != ""; last = nil {
+		size := len(rest)
 		e.Text, rest = splitMessage(rest)
-		t.put(last, e)
+		if b := t.put(last, e); last == nil {
+			b.piece = next
+		}
+		next = messagePiece{continues: true, added: len(e.Text) + len(rest) - size}
 	}
 }
 
 // splitMessage cuts a long message at a blank line outside code. If none comes
 // it cuts anywhere, and the rest opens the code fence again.
 func splitMessage(text string) (head, rest string) {
-	const longest = 4 * messagePart
+	const longest, longestFence = 4 * messagePart, 40
 	if len(text) <= messagePart {
 		return text, ""
 	}
-	at, fence := 0, ""
+	at, fence := 0, "" // the line that opened the code, if it is in any
 	for line := range strings.Lines(text) {
 		if at+len(line) > longest {
 			if at < messagePart {
@@ -164,7 +229,10 @@ func splitMessage(text string) (head, rest string) {
 		switch mark := trimmed[:min(3, len(trimmed))]; {
 		case fence == "" && (mark == "```" || mark == "~~~"):
 			fence = mark + "\n"
-		case fence == mark+"\n":
+			if len(trimmed) < longestFence {
+				fence = trimmed + "\n"
+			}
+		case len(mark) == 3 && strings.HasPrefix(fence, mark):
 			fence = ""
 		case fence == "" && trimmed == "" && at > messagePart:
 			return text[:at], text[at:]
@@ -189,5 +257,5 @@ func (t *transcript) trim() {
 	}
 	t.blocks, t.trimmed = slices.Delete(t.blocks, 0, gone), true
 	t.top.block = max(0, t.top.block-gone)
-	t.selected = nil
+	t.selected, t.anchor = nil, nil
 }

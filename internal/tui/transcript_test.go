@@ -1,10 +1,13 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"acpbot/internal/model"
 )
@@ -63,5 +66,90 @@ func TestPastesAndHistoryKeepTheirText(t *testing.T) {
 	}
 	if s.press("down"); s.composer.text() != "a\nb all:\n\tmake" {
 		t.Errorf("the draft is %.100q", s.composer.text())
+	}
+}
+
+func TestALongReplyIsCopiedAsItWasWritten(t *testing.T) {
+	tr := newTranscript(model.Session{})
+	whole := "Start\n\n```go\n" + strings.Repeat("x := 1\n\n", 6000) + "```\n\n" + strings.Repeat("Some words.\n\n", 1000) + "End"
+	tr.add(model.Event{Type: model.EventText, Text: "earlier"})
+	for chunk := range slices.Chunk([]byte(whole), 700) {
+		tr.add(model.Event{Type: model.EventText, Message: 1, Text: string(chunk)})
+	}
+	if got := tr.replies(); len(tr.blocks) < 5 || !slices.Equal(got, []string{whole, "earlier"}) {
+		t.Errorf("%d blocks gave %d replies, the first of %d bytes and not %d", len(tr.blocks), len(got), len(got[0]), len(whole))
+	}
+}
+
+func TestTooMuchIsNotCopied(t *testing.T) {
+	s := newStage(t, 80, 24)
+	if copyText(s.env, strings.Repeat("x", 512<<10)) == nil || copyText(s.env, strings.Repeat("x", 512<<10+1)) != nil {
+		t.Error(s.shown())
+	}
+}
+
+func TestFindGoesThroughEveryMatchHoweverFar(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.transcript.add(model.Event{Type: model.EventText, Message: 1, Text: "Needle one\nneedle two"})
+	for i := range 3000 {
+		s.transcript.add(model.Event{Type: model.EventText, Message: 2 + i, Text: "hay"})
+	}
+	s.transcript.add(model.Event{Type: model.EventTool, Tool: &model.ToolCall{ID: "x", Title: "grep", Output: "a NEEDLE three"}})
+	s.press("ctrl+f")
+
+	next := func(msg tea.Msg) string {
+		for cmd := s.route(msg); cmd != nil; {
+			cmd = s.route(cmd())
+		}
+		return ansi.Strip(s.transcript.linesOf(s.transcript.found.block)[s.transcript.found.line])
+	}
+	up, down := tea.KeyPressMsg{Code: tea.KeyUp}, tea.KeyPressMsg{Code: tea.KeyDown}
+	for _, step := range []struct {
+		msg  tea.Msg
+		want string
+	}{{tea.PasteMsg{Content: "neeDle"}, "three"}, {up, "two"}, {up, "one"}, {up, "one"}, {down, "two"}, {down, "three"}, {down, "three"}} {
+		if got := next(step.msg); !strings.HasSuffix(got, step.want) {
+			t.Fatalf("got %q, want %s", got, step.want)
+		}
+		s.mustShow(t, step.want)
+	}
+	s.mustShow(t, "none later")
+}
+
+func TestACommandsTimeBeginsWhenItIsAllowed(t *testing.T) {
+	s := newStage(t, 80, 24)
+	call := model.ToolCall{ID: "c", Kind: model.KindExecute, Title: "make", Status: model.ToolRunning}
+	s.transcript.add(model.Event{Type: model.EventTool, Time: start, Tool: &call})
+	s.transcript.add(model.Event{Type: model.EventApproval, Approval: &model.Approval{ID: "card", ToolCall: "c"}})
+	if s.wait(time.Minute); strings.Contains(s.shown(), "1m0s") {
+		t.Fatal(s.shown())
+	}
+	s.transcript.add(model.Event{Type: model.EventDecision, Time: s.clock, Decision: &model.AuditRow{Approval: "card", Decision: model.Allow}})
+	s.wait(3 * time.Second)
+	s.mustShow(t, "make  3s")
+	s.transcript.add(model.Event{Type: model.EventTurnEnded, Turn: 1})
+	if strings.Contains(s.shown(), "make  3s") || s.transcript.calls.timing() {
+		t.Fatal(s.shown())
+	}
+}
+
+func TestADecisionStandsWithItsCallAndNamesPathsFromTheWorkspace(t *testing.T) {
+	s := newStage(t, 80, 40)
+	s.delegate()
+	for call, name := range map[string]string{"b": "nested.go", "unknown": "own.go"} {
+		s.transcript.add(model.Event{Type: model.EventDecision, Decision: &model.AuditRow{
+			ToolCall: call, Approval: "card", Decision: model.Allow, Kind: model.KindWrite, Cwd: "/src/greeter", Paths: []string{"/src/greeter/" + name},
+		}})
+	}
+	s.mustShow(t, "╎   allowed write nested.go", "\n    allowed write own.go")
+}
+
+func TestASubagentsStepsFollowTheDecisionThatLetItStart(t *testing.T) {
+	s := newStage(t, 80, 40)
+	s.transcript.add(model.Event{Type: model.EventTool, Tool: &model.ToolCall{ID: "task", Title: "Check the callers"}})
+	s.transcript.add(model.Event{Type: model.EventDecision, Decision: &model.AuditRow{ToolCall: "task", Approval: "card", Decision: model.Allow, By: "cli:me"}})
+	s.transcript.add(model.Event{Type: model.EventTool, Tool: &model.ToolCall{ID: "a", Parent: "task", Title: "Read main.go"}})
+	if _, after, _ := strings.Cut(s.shown(), "(cli:me)"); !strings.Contains(after, "╎ ▸ ● Read main.go") {
+		t.Error(s.shown())
 	}
 }

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
@@ -20,6 +21,13 @@ type viewport struct {
 	selected  *block
 	// expanded is how blocks are shown unless they are toggled.
 	expanded bool
+	// anchor is a block that a search has led to. It is kept in view until the user scrolls.
+	anchor *block
+	// marked is the text, in lower case, that is marked wherever it is on screen, and found is the line that a search is at.
+	marked string
+	found  position
+	// now is the time by which running commands are timed.
+	now time.Time
 }
 
 type position struct{ block, line int }
@@ -33,6 +41,9 @@ func (t *transcript) linesOf(i int) []string {
 	b := t.blocks[i]
 	packed := i == 0 || b.minor() && t.blocks[i-1].minor()
 	want := layout{width: t.width, open: b.toggled != t.expanded, selected: b == t.selected, spaced: !packed}
+	if b.running != nil {
+		want.elapsed = b.running.elapsed(t.now)
+	}
 	if b.lines == nil || b.layout != want {
 		b.lines, b.layout = b.draw(want), want
 	}
@@ -68,10 +79,14 @@ func (t *transcript) scroll(lines int) {
 
 func (t *transcript) view(width, height int) (lines []string) {
 	t.width, t.height = width, height
+	if t.anchor != nil {
+		t.showMatchIn(slices.Index(t.blocks, t.anchor))
+	}
 	t.scroll(0)
 	for p := t.top; p.block < len(t.blocks) && len(lines) < height; p = (position{block: p.block + 1}) {
-		rest := t.linesOf(p.block)[p.line:]
-		lines = append(lines, rest[:min(len(rest), height-len(lines))]...)
+		for all := t.linesOf(p.block); p.line < len(all) && len(lines) < height; p.line++ {
+			lines = append(lines, markMatches(all[p.line], t.marked, p == t.found))
+		}
 	}
 	if t.trimmed && t.top == (position{}) && len(lines) > 0 {
 		lines[0] = faint.Render("  `acpbot session log` has what came before")
@@ -81,7 +96,7 @@ func (t *transcript) view(width, height int) (lines []string) {
 
 var transcriptHints = []key.Binding{
 	letterHint(keyHelp, "help"), hint(keyFocus, "write"), hint(keySelect, "select"), hint(keyOpen, "open"),
-	letterHint(keySessions, "sessions"), letterHint(keyQuit, "quit"),
+	letterHint(keyFind, "find"), letterHint(keyQuit, "quit"), letterHint(keyCopy, "copy"), letterHint(keyChanges, "changes"),
 }
 
 var runHints = []key.Binding{
@@ -90,6 +105,7 @@ var runHints = []key.Binding{
 }
 
 func (t *transcript) press(k keyName) {
+	t.anchor, t.marked = nil, ""
 	switch {
 	case key.Matches(k, keyTop):
 		t.following, t.top = false, position{}

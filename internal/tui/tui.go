@@ -5,7 +5,7 @@
 // results come back as a reply (env.go).
 //
 // Each component owns its state and its keys, and none knows the root model, app.
-// A new screen is a type that implements dialog, and a row in actions.go.
+// A new screen is a type that implements dialog, and a row in actions.go. Every key is in keymap.go.
 package tui
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"acpbot/internal/api"
 	"acpbot/internal/client"
+	"acpbot/internal/model"
 )
 
 // Options say where the TUI runs, and for whom.
@@ -25,6 +26,8 @@ type Options struct {
 	// Caller gives new sessions their directory, and agents their environment.
 	Caller  api.Caller
 	In, Out *os.File
+	// Session is the one to open on. Without a name, that is the newest of the caller's directory.
+	Session model.Session
 }
 
 // Run shows the TUI until the user leaves or ctx ends. Agents keep running.
@@ -32,6 +35,7 @@ func Run(ctx context.Context, options Options) error {
 	calls, cancel := context.WithCancel(ctx)
 	defer cancel()
 	root := newApp(newEnv(calls, options.Host, options.Caller))
+	root.openOn(options.Session)
 	program := tea.NewProgram(root,
 		tea.WithContext(ctx), tea.WithInput(options.In), tea.WithOutput(options.Out), tea.WithoutSignalHandler())
 	for _, h := range root.hosts {

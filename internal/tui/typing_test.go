@@ -52,7 +52,7 @@ func TestNoTypingAnswersACard(t *testing.T) {
 func TestNoTypingConfirmsOrChooses(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		s := newStage(t, 60, 24)
-		s.press("tab", rapid.SampledFrom([]string{"p", "x", "c", "Q", "/", ":"}).Draw(r, "opener"))
+		s.press("tab", rapid.SampledFrom([]string{"p", "x", "c", "Q", "S", ":", "X", "N", "H", "y"}).Draw(r, "opener"))
 		opened := s.env.dialogs.current
 		if opened == nil {
 			r.Fatal("no dialog opened")
@@ -156,7 +156,7 @@ func TestADraftNeverFallsToAnotherSession(t *testing.T) {
 		t.Fatal(s.shown())
 	}
 
-	s.outbox.keepUnsent("old", "meant for old")
+	s.outbox.keepUnsent("old", model.Prompt{Text: "meant for old"})
 	if s.composer.text() != "delete it" {
 		t.Fatalf("another session's text came here: %q", s.composer.text())
 	}

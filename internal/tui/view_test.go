@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -30,6 +31,56 @@ var sampleQuestion = model.Action{Kind: model.KindQuestion, Title: "Which store?
 		Options: []model.Option{{Value: "sqlite", Label: "SQLite", Description: "one file"}, {Value: "pg", Label: "Postgres"}}},
 	{Key: "port", Prompt: "Which port?", Type: model.FieldInteger},
 }}}
+
+var samplePlan = model.Action{Kind: model.KindQuestion, Plan: true, Title: "Ready to code?",
+	Detail: "# Plan\n\n1. Split on **both** endings\n2. Add `TestCRLF`\n\n" + strings.Repeat("- check one more caller\n", 20),
+	Question: &model.Question{Fields: []model.Field{{Key: "choice", Prompt: "Ready to code?", Type: model.FieldOne, Required: true,
+		Options: []model.Option{{Value: "yes", Label: "Yes, go ahead"}, {Value: "no", Label: "Keep planning"}}}}},
+}
+
+var sampleChanges = model.Changes{
+	Stat: []model.FileStat{{Path: "internal/parser/scan.go", Added: 2, Removed: 1}, {Path: "logo.png", Binary: true}, {Path: "notes.md", Added: 1}},
+	Diff: `diff --git a/internal/parser/scan.go b/internal/parser/scan.go
+--- a/internal/parser/scan.go
++++ b/internal/parser/scan.go
+@@ -98,3 +98,4 @@ package parser
+ func split(text string) []string {
+-	return strings.Split(text, "\n")
++	// 改行は二種類ある
++	return strings.Split(normal(text), "\n")
+ }
+diff --git a/logo.png b/logo.png
+Binary files a/logo.png and b/logo.png differ
+diff --git a/notes.md b/notes.md
+new file mode 100644
+--- /dev/null
++++ b/notes.md
+@@ -0,0 +1 @@
++CRLF is accepted.
+`}
+
+func (s *stage) askToEdit() {
+	s.cards.approvals = []model.Approval{{
+		ID: "k7m2pq", Session: "parser", Agent: "claude", Turn: 1, Expires: start.Add(30 * time.Minute),
+		Explanation: "`split` keeps the carriage return, so I will **normalise** the text first.",
+		Action:      model.Action{Kind: model.KindWrite, Cwd: "/src/greeter", Paths: []string{"/src/greeter/scan.go"}, Diff: sampleDiff},
+		Reason:      model.WhyChanges + "/src/greeter/scan.go", Remember: []model.Rule{{Kind: model.KindWrite, Pattern: "/src/greeter"}},
+	}}
+	s.wait(0)
+}
+
+// delegate has a subagent run a command, which has printed some lines.
+func (s *stage) delegate() {
+	call := func(kind model.EventType, tool model.ToolCall) {
+		s.transcript.add(model.Event{Type: kind, Time: start, Tool: &tool})
+	}
+	call(model.EventTool, model.ToolCall{ID: "task", Kind: model.KindOther, Title: "Check the callers", Status: model.ToolRunning})
+	call(model.EventTool, model.ToolCall{ID: "other", Kind: model.KindRead, Title: "Read go.mod", Status: model.ToolCompleted})
+	call(model.EventTool, model.ToolCall{ID: "a", Parent: "task", Kind: model.KindRead, Title: "Read main.go", Status: model.ToolCompleted})
+	call(model.EventTool, model.ToolCall{ID: "b", Parent: "task", Kind: model.KindExecute, Title: "make check", Status: model.ToolRunning})
+	call(model.EventOutput, model.ToolCall{ID: "b", Parent: "task", Output: "one\ntwo\nthree\n\x1b[32mok\x1b[m parser\n10%\r60%\n"})
+	s.wait(75 * time.Second)
+}
 
 func TestGoldenScreens(t *testing.T) {
 	asking := func(action model.Action, keys ...string) func(*stage) {
@@ -66,7 +117,7 @@ func TestGoldenScreens(t *testing.T) {
 		"typing":   asking(command, "and test"),
 		"deny":     asking(command, answerKey, "d", "not now"),
 		"deferred": asking(command, "esc"),
-		"diff":     asking(model.Action{Kind: model.KindWrite, Paths: []string{"/src/greeter/scan.go"}, Diff: sampleDiff}),
+		"diff":     (*stage).askToEdit,
 		"network":  asking(model.Action{Kind: model.KindNetwork, Title: "Connect", Address: "docs.example.com:443"}),
 		"outside":  asking(model.Action{Kind: model.KindExecute, Command: "gh pr create", Outside: true}),
 		"fallback": func(s *stage) {
@@ -74,6 +125,45 @@ func TestGoldenScreens(t *testing.T) {
 			pickPermissions(s.env, s.sessions.shown)
 		},
 		"question": asking(sampleQuestion, answerKey),
+		"plan":     asking(samplePlan, answerKey, "down"),
+		"changes":  func(s *stage) { s.reviewOf(sampleChanges) },
+		"comment": func(s *stage) {
+			s.reviewOf(sampleChanges)
+			s.press("c", "Keep this for LF", "enter", "down", "v", "down", "c", "Name it better")
+		},
+		"comments": func(s *stage) {
+			s.reviewOf(sampleChanges)
+			s.press("c", "Keep this for LF", "enter", "right", "right", "c", "Say since when", "enter", "s")
+		},
+		"revert": func(s *stage) {
+			s.reviewOf(sampleChanges)
+			s.press("r")
+		},
+		"running": (*stage).delegate,
+		"find":    func(s *stage) { s.press("ctrl+f", "testcrlf") },
+		"copy": func(s *stage) {
+			s.transcript.add(model.Event{Type: model.EventText, Message: 1, Text: "Try this:\n\n```sh\ngo test -run CRLF\n```"})
+			s.press("tab", "y", "down")
+		},
+		"found": func(s *stage) {
+			s.sessions.pickHit(s.env, []model.Hit{{Session: "old", Title: "Try another layout", Snippet: "… drop the CRLF case", Time: start}}, "crlf")
+		},
+		"new": func(s *stage) {
+			s.wizard().pickName("codex", "", "/src/docs")
+			s.press("tab", "shift+tab", "shift+tab")
+		},
+		"mode": func(s *stage) {
+			s.press("shift+tab")
+			s.composer.files = []string{"/home/me/shot.png", "/home/me/trace.txt"}
+		},
+		"shell": func(s *stage) {
+			s.press("!go vet", "enter", "!git st")
+			s.shells["parser"].result = &model.ShellResult{Output: "scan.go:3: undefined: normal", ExitCode: 1}
+		},
+		"unread": func(s *stage) {
+			s.hostHas(append([]model.Session{{Name: "docs", Agent: "codex", Title: "Fix the index", State: model.StateIdle, Unread: true}},
+				s.sessions.hosted...)...)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, 80, 24)
@@ -105,12 +195,14 @@ func TestGoldenScreens(t *testing.T) {
 func TestTextFromAgentsNeverCommandsTheTerminal(t *testing.T) {
 	const text = "x\x1b]0;title\a\x1b[2J\u202e"
 	s := newStage(t, 150, 120)
-	s.sessions.shown = model.Session{Name: "parser", Agent: text, Model: text, Effort: text, AgentMode: text, Cwd: text, Branch: text, Usage: model.Usage{Currency: text}}
+	s.sessions.shown = model.Session{Name: "parser", Agent: text, Model: text, Effort: text, AgentMode: text, Cwd: text, Branch: text, Title: text, Repo: text,
+		State: model.StateRunning, Step: &model.ToolCall{Title: text}, Usage: model.Usage{Currency: text}}
 	s.sessions.all[0] = s.sessions.shown
 	for _, kind := range []model.EventType{
-		model.EventStarted, model.EventQueued, model.EventText, model.EventThought, model.EventTool, model.EventPlan, model.EventWarning, model.EventDecision,
+		model.EventStarted, model.EventQueued, model.EventText, model.EventThought, model.EventTool, model.EventOutput,
+		model.EventPlan, model.EventWarning, model.EventDecision,
 	} {
-		s.transcript.add(model.Event{Type: kind, Text: text, Tool: &model.ToolCall{Title: text, Output: text},
+		s.transcript.add(model.Event{Type: kind, Text: text, Tool: &model.ToolCall{Kind: model.KindExecute, Title: text, Output: text},
 			Plan: []model.PlanEntry{{Content: text}}, Decision: &model.AuditRow{Command: text, By: text}})
 	}
 	check := func() {
@@ -119,29 +211,20 @@ func TestTextFromAgentsNeverCommandsTheTerminal(t *testing.T) {
 			t.Errorf("got %q", screen)
 		}
 	}
-	for _, key := range []string{"ctrl+o", "ctrl+s", "esc"} {
+	for _, key := range []string{"ctrl+o", "ctrl+s", "ctrl+x", "esc", "tab", "y", "esc", "/x", "esc", "N", "esc", "tab", "!ls", "enter"} {
+		check()
+		s.press(key)
+	}
+	s.shells["parser"].result, s.composer.files = &model.ShellResult{Output: text}, []string{text}
+	check()
+	s.reviewOf(model.Changes{Unrestored: []string{text}, Diff: "── " + text + "\n@@ -5 +5 @@ " + text + "\n-" + text + "\n+" + text + "\n" + text})
+	for _, key := range []string{"cx", "enter", "s", "esc", "x", "esc", "r", "esc", "t", "esc", "esc"} {
 		check()
 		s.press(key)
 	}
 	s.ask(model.Action{Command: text, Diff: "-" + text, Detail: text, Env: []string{text}, Paths: []string{text}, Notes: []string{text},
 		Question: &model.Question{URL: text, Fields: []model.Field{{Prompt: text, Options: []model.Option{{Label: text, Description: text}}}}}})
 	check()
-}
-
-func BenchmarkKeyPress(b *testing.B) {
-	for name, keys := range map[string][]string{"type": {"x", "ctrl+w"}, "scroll": {"pgup"}, "open": {"ctrl+o"}} {
-		b.Run(name, func(b *testing.B) {
-			s := newStage(b, 240, 60)
-			for events := 0; events < 100_000; events += 7 {
-				for _, event := range conversation()[1:8] {
-					s.transcript.add(event)
-				}
-			}
-			for i := 0; b.Loop(); i++ {
-				if s.press(keys[i%len(keys)]); s.transcript.top == (position{}) {
-					s.transcript.following = true
-				}
-			}
-		})
-	}
+	s.cards.shown.Explanation, s.cards.shown.IsPlan, s.cards.shown.content = text, true, nil
+	check()
 }

@@ -10,7 +10,7 @@ import (
 	"acpbot/internal/model"
 )
 
-// sessionWizard asks where a session is to work, and for a new one also its agent and name.
+// sessionWizard asks where a session is to work, and for a new one also its agent and the rest.
 type sessionWizard struct {
 	env      *env
 	hosts    hosts
@@ -32,16 +32,17 @@ func (w sessionWizard) newSession() tea.Cmd {
 }
 
 func (w sessionWizard) pickName(agent, host, dir string) tea.Cmd {
-	options := []model.Option{namedOption(w.sessions.freeName(host, dir), "")}
-	return w.env.dialogs.pick(picker{title: "New session: name", options: options, free: true, choose: func(name string) tea.Cmd {
-		spec := w.outbox.spec(model.Qualify(strings.TrimSuffix(name, "@"+host), host))
-		spec.Agent, spec.Cwd = agent, dir
+	spec := w.outbox.spec("")
+	spec.Agent, spec.Cwd, spec.Permissions = agent, dir, w.outbox.firstMode
+	form := &sessionForm{spec: spec, name: newInput(w.sessions.freeName(host, dir)), start: func(spec model.SessionSpec) tea.Cmd {
+		spec.Name = model.Qualify(strings.TrimSuffix(spec.Name, "@"+host), host)
 		if old, taken := w.sessions.named(spec.Name); taken && old.State != stateFailed {
-			w.env.notices.tell("There is already a session named " + old.Name + ".")
-			return w.pickName(agent, host, dir)
+			return w.env.notices.tell("There is already a session named " + old.Name + ".")
 		}
+		w.env.dialogs.close()
 		return w.outbox.start(w.outbox.addStart(spec))
-	}})
+	}}
+	return w.env.dialogs.open(form)
 }
 
 func (w sessionWizard) moveSession(e *env, s model.Session) tea.Cmd {
@@ -69,7 +70,7 @@ func (w sessionWizard) pickDirectory(title string, from model.Session, choose fu
 		return choose(from.Host, dir)
 	}
 	return call(w.env, w.env.fleet.Repos().List, func(repos model.List[model.Repo]) tea.Cmd {
-		return w.env.dialogs.pick(picker{title: title, options: w.places(from, repos), free: true, choose: choosePlace})
+		return w.env.dialogs.pick(picker{title: title, options: w.places(from, repos), free: typedFirst, choose: choosePlace})
 	})
 }
 
