@@ -22,7 +22,7 @@ type group struct {
 var groups = []group{
 	{"binary", measureBinary}, {"turns", measureTurns}, {"chunks", measureChunks},
 	{"phone", measurePhone}, {"scale", measureScale}, {"search", measureSearch}, {"sandbox", measureSandbox},
-	{"workflow", measureWorkflow},
+	{"workflow", measureWorkflow}, {"tui", measureTUI},
 	{"large", measureLarge}, {"retention", measureRetention}, {"lists", measureLists}, {"year", measureYear},
 }
 
