@@ -96,13 +96,18 @@ func ParsePattern(text string) (Pattern, error) {
 		return p, nil
 	}
 
-	name, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.VerifyDNSLength(true)).
-		ToASCII(strings.TrimSuffix(host, "."))
-	if err != nil || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+	name, ok := asciiName(host)
+	if again, stable := asciiName(name); !ok || !stable || again != name { // a rule is stored as its text, which must mean the same
 		return bad("is not a host's name or address")
 	}
 	p.Host = name
 	return p, nil
+}
+
+func asciiName(host string) (string, bool) {
+	name, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.VerifyDNSLength(true)).
+		ToASCII(strings.TrimSuffix(host, "."))
+	return name, err == nil && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
 }
 
 func (p Pattern) String() string {
