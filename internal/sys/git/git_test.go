@@ -109,7 +109,7 @@ func TestNoProgramOfTheRepositoryRuns(t *testing.T) {
 	same(t, "changed", changed(t, s, before, after), []string{"a"})
 	check(t, s.Revert(t.Context(), before, after, nil))
 	confined := User{OnlyGlobal: true}
-	w, lacks, err := AddWorktree(t.Context(), repo, "HEAD", repo+"/../side", "side", confined)
+	w, lacks, err := planAndCreate(t.Context(), repo, repo+"/../side", "side", confined)
 	check(t, err)
 	same(t, "checkout", sh(t, w.Path, "cat a b; touch -t 200101010000 a b"), "one\none")
 	same(t, "filters and hooks that are named", len(lacks), 3)

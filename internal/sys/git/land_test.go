@@ -17,7 +17,7 @@ const threeFiles = "seq 20 >a; echo b >b; echo c >c; echo '*.log\nout/' >.gitign
 func withWork(t *testing.T, first, inWorktree, inCheckout string) Worktree {
 	t.Helper()
 	repo := newRepo(t, threeFiles+first)
-	w, _, err := AddWorktree(t.Context(), repo, "HEAD", repo+"/../side", "acpbot/side", User{})
+	w, _, err := planAndCreate(t.Context(), repo, repo+"/../side", "acpbot/side", User{})
 	check(t, err)
 	sh(t, w.Path, inWorktree)
 	sh(t, repo, inCheckout)

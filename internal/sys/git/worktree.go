@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"acpbot/internal/model"
@@ -14,17 +15,16 @@ const BranchPrefix = "acpbot/"
 // Worktree is a checkout, on a branch of its own, that was made for a session.
 type Worktree model.Worktree
 
-// AddWorktree checks out a new branch at path, from start as the work tree that holds dir sees it,
-// with its submodules. lacks holds a sentence for each thing that the checkout is missing.
-func AddWorktree(ctx context.Context, dir, start, path, branch string, user User) (_ Worktree, lacks []string, _ error) {
+// PlanWorktree checks that a new branch can be checked out at path, from start as the work tree that holds dir sees it.
+func PlanWorktree(ctx context.Context, dir, start, path, branch string) (Worktree, error) {
 	root, err := Root(ctx, dir)
 	if err != nil {
-		return Worktree{}, nil, err
+		return Worktree{}, err
 	}
 
 	path, err = filepath.Abs(path)
 	if err != nil {
-		return Worktree{}, nil, err
+		return Worktree{}, err
 	}
 
 	repo := runner{dir: root}
@@ -47,14 +47,8 @@ func AddWorktree(ctx context.Context, dir, start, path, branch string, user User
 	case workspace.Exists(path):
 		err = model.Errorf(model.CodeConflict, "%s already exists", path).
 			Fix("choose another name, or remove it with `git worktree remove`")
-	default:
-		lacks, err = w.create(ctx, user)
 	}
-
-	if err != nil {
-		return Worktree{}, nil, err
-	}
-	return w, lacks, nil
+	return w, err
 }
 
 func (w Worktree) ref() string { return "refs/heads/" + w.Branch }
@@ -64,8 +58,9 @@ func (w Worktree) hasBranch(ctx context.Context) (bool, error) {
 	return found != "", err
 }
 
-// create checks out in a second step, since config can name filters for the new worktree alone.
-func (w Worktree) create(ctx context.Context, user User) (lacks []string, err error) {
+// Create makes a planned worktree, with its submodules. lacks holds a sentence for each thing that it is missing.
+// It checks out in a second step, since config can name filters for the new worktree alone.
+func (w Worktree) Create(ctx context.Context, user User) (lacks []string, err error) {
 	repo := runner{dir: w.Repo}
 	if _, err := repo.run(ctx, "branch", "--no-track", w.Branch, w.Base); err != nil {
 		return nil, err
@@ -86,4 +81,20 @@ func (w Worktree) create(ctx context.Context, user User) (lacks []string, err er
 		c.discard(ctx)
 	}
 	return lacks, err
+}
+
+// ClearUnfinished removes what is left of a Create that was killed. Once every file is there, someone may
+// have worked in it, so it then goes only if nothing would be lost. The branch goes only if it has not moved.
+func (w Worktree) ClearUnfinished(ctx context.Context, user User) {
+	index, err := runner{dir: w.Path, env: []string{"GIT_DIR=" + w.Path + "/.git"}}.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	if err == nil && workspace.Exists(index) {
+		w.Remove(ctx, user, nil)
+		return
+	}
+
+	// Each of these fails if Create had not got that far. What does stay, PlanWorktree names.
+	repo := runner{dir: w.Repo}
+	_ = os.RemoveAll(w.Path)
+	_, _ = repo.run(ctx, "worktree", "remove", "--force", "--force", w.Path) // twice, as git locks one that it is adding
+	_, _ = repo.run(ctx, "update-ref", "-d", w.ref(), w.Base)
 }

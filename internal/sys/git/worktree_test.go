@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +17,7 @@ func TestAddWorktree(t *testing.T) {
 	repo := newRepo(t, "mkdir sub; echo 1 >sub/a")
 	refused := func(path, branch string, code model.Code, says string) {
 		t.Helper()
-		_, _, err := AddWorktree(t.Context(), repo, "HEAD", repo+path, branch, User{})
+		_, _, err := planAndCreate(t.Context(), repo, repo+path, branch, User{})
 		if e := model.AsError(err); e == nil || e.Code != code || !strings.Contains(e.Message, says) || e.Hint == "" {
 			t.Errorf("%s on %q: got %#v", path, branch, e)
 		}
@@ -28,7 +29,7 @@ func TestAddWorktree(t *testing.T) {
 	refused("-w", "-f", model.CodeUsage, "name of a branch")
 	refused("-w", "a b", model.CodeUsage, "name of a branch")
 
-	w, _, err := AddWorktree(t.Context(), repo+"/sub", "HEAD", repo+"-w/deep", "acpbot/side", User{})
+	w, _, err := planAndCreate(t.Context(), repo+"/sub", repo+"-w/deep", "acpbot/side", User{})
 	check(t, err)
 	same(t, "worktree", w, Worktree{Repo: repo, Path: repo + "-w/deep", Branch: "acpbot/side", Base: base})
 	same(t, "checkout", sh(t, w.Path, "cat sub/a; git status --short --branch"), "1\n## acpbot/side")
@@ -37,7 +38,7 @@ func TestAddWorktree(t *testing.T) {
 
 func TestAddWorktreeThatFailsLeavesNothing(t *testing.T) {
 	repo := newRepo(t, "echo 1 >a; commit; rm -f .git/objects/$(git rev-parse HEAD:a | sed 's|..|&/|')")
-	if _, _, err := AddWorktree(t.Context(), repo, "HEAD", repo+"-w", "side", User{}); err == nil || workspace.Exists(repo+"-w") {
+	if _, _, err := planAndCreate(t.Context(), repo, repo+"-w", "side", User{}); err == nil || workspace.Exists(repo+"-w") {
 		t.Errorf("got %v", err)
 	}
 	same(t, "branches", sh(t, repo, "git branch"), "* main")
@@ -68,7 +69,7 @@ func TestRemoveWorktree(t *testing.T) {
 	} {
 		t.Run(work, func(t *testing.T) {
 			repo := newRepo(t, "echo 1 >a; echo '*.log' >.gitignore; commit; mkdir module; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module; commit")
-			w, _, err := AddWorktree(t.Context(), repo, "HEAD", repo+"/../side", "side", User{})
+			w, _, err := planAndCreate(t.Context(), repo, repo+"/../side", "side", User{})
 			check(t, err)
 			sh(t, w.Path, work)
 			was := picture(t, repo+"/..")
@@ -112,7 +113,7 @@ func TestWorktreesThatHoldEachOthersCommitsAreNotBothRemoved(t *testing.T) {
 
 func addWorktree(t *testing.T, repo, branch string) Worktree {
 	t.Helper()
-	w, lacks, err := AddWorktree(t.Context(), repo, "HEAD", os.Getenv("HOME")+"/trees/"+branch, branch, User{})
+	w, lacks, err := planAndCreate(t.Context(), repo, os.Getenv("HOME")+"/trees/"+branch, branch, User{})
 	check(t, err)
 	same(t, "lacks", lacks, nil)
 	return w
@@ -155,7 +156,7 @@ func TestAWorktreeIsAWorkingCheckout(t *testing.T) {
 func TestAFilterGetsTheUsersEnvironment(t *testing.T) {
 	repo := newRepo(t, rot13+`git config filter.rot.smudge 'tr a-z $KEY'`)
 	user := User{Env: []string{"PATH=" + os.Getenv("PATH"), "KEY=n-za-m", "GIT_DIR=/nowhere", "GIT_INDEX_FILE=/nowhere"}}
-	w, _, err := AddWorktree(t.Context(), repo, "HEAD", repo+"-w", "side", user)
+	w, _, err := planAndCreate(t.Context(), repo, repo+"-w", "side", user)
 	check(t, err)
 	same(t, "content", sh(t, w.Path, "cat secret"), "hello")
 }
@@ -168,7 +169,7 @@ func TestWhatAWorktreeLacksIsNamed(t *testing.T) {
 		"touch a; commit; mkdir -p .git/hooks; touch .git/hooks/post-checkout": "post-checkout was not run",
 	} {
 		repo := newRepo(t, setup)
-		_, lacks, err := AddWorktree(t.Context(), repo, "HEAD", repo+"-w", "side", User{})
+		_, lacks, err := planAndCreate(t.Context(), repo, repo+"-w", "side", User{})
 		if said := fmt.Sprint(lacks, err); !strings.Contains(said, says) || workspace.Exists(repo+"-w") != (err == nil) {
 			t.Errorf("got %s, want it to say %q", said, says)
 		}
@@ -187,5 +188,31 @@ func TestWorkInASubmoduleKeepsTheWorktree(t *testing.T) {
 			t.Errorf("%s: got %q", work, kept)
 		}
 		same(t, "files", picture(t, w.Path), was)
+	}
+}
+
+func planAndCreate(ctx context.Context, dir, path, branch string, user User) (w Worktree, lacks []string, err error) {
+	if w, err = PlanWorktree(ctx, dir, "HEAD", path, branch); err == nil {
+		lacks, err = w.Create(ctx, user)
+	}
+	return w, lacks, err
+}
+
+func TestWhatAKilledCreateLeftIsClearedUnlessItHoldsWork(t *testing.T) {
+	const added = "git worktree add -q --no-checkout -b side ../w"
+	for left, goes := range map[string]bool{
+		"true": true, "git branch side": true, added: true, added + "; git worktree lock ../w; echo 1 >../w/a": true,
+		added + "; rm ../w/.git": true, added + "; git -C ../w reset -q --hard": true,
+		added + "; git -C ../w reset -q --hard; echo mine >../w/a": false,
+		"git branch side $(git commit-tree -m mine -p @ @^{tree})": false,
+	} {
+		repo := newRepo(t, "echo 1 >a; commit")
+		w, err := PlanWorktree(t.Context(), repo, "HEAD", repo+"/../w", "side")
+		check(t, err)
+		sh(t, repo, left)
+		w.ClearUnfinished(t.Context(), User{})
+		if _, _, err := planAndCreate(t.Context(), repo, w.Path, "side", User{}); (err == nil) != goes {
+			t.Errorf("after %s: %v", left, err)
+		}
 	}
 }

@@ -7,6 +7,8 @@ type Checkout struct {
 	// BaseBranch is where its work is to land. With NoBranch it began at none, and with neither that is not on record.
 	BaseBranch string `json:"base_branch,omitempty"`
 	NoBranch   bool   `json:"no_branch,omitempty"`
+	// Unfinished is the commit that the worktree is being made from, until it has been made or that has failed.
+	Unfinished string `json:"unfinished,omitempty"`
 	// NeedsFiles and NeedsSetup are set from the checkout until those steps have ended.
 	NeedsFiles bool `json:"needs_files,omitempty"`
 	NeedsSetup bool `json:"needs_setup,omitempty"`

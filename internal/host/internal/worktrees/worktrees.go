@@ -17,6 +17,7 @@ import (
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/git"
+	"acpbot/internal/sys/workspace"
 )
 
 // checkouts makes and removes sessions' worktrees.
@@ -66,9 +67,17 @@ func (c checkouts) add(ctx context.Context, s store.Session, out *transcript.Wri
 
 	user := c.user(s, nil)
 	user.OnlyGlobal, user.OnlyKnown = user.OnlyGlobal && s.LimitedBy() != "", fromConfined
-	made, lacks, err := git.AddWorktree(ctx, from, cmp.Or(commit, start), s.Worktree.Path, s.Worktree.Branch, user)
+	c.clearUnfinished(ctx, s)
+	made, err := git.PlanWorktree(ctx, from, cmp.Or(commit, start), s.Worktree.Path, s.Worktree.Branch)
 	if err != nil {
 		return s, err
+	}
+	if err := c.markUnfinished(s, made.Base); err != nil {
+		return s, err
+	}
+	lacks, err := made.Create(ctx, user)
+	if err != nil {
+		return s, cmp.Or(err, c.markUnfinished(s, ""))
 	}
 	made.Repo = s.Worktree.Repo
 
@@ -81,6 +90,23 @@ func (c checkouts) add(ctx context.Context, s store.Session, out *transcript.Wri
 		Start: s.Checkout.Start, BaseBranch: base, NoBranch: base == "", NeedsFiles: true, NeedsSetup: true, FromConfined: fromConfined,
 	}
 	return s, c.registry.Update(s.Name, func(now *store.Session) { now.Worktree, now.Checkout, now.From = s.Worktree, s.Checkout, "" })
+}
+
+// markUnfinished lets a later host tell what this one had begun from a branch or folder of the user's with the same name.
+func (c checkouts) markUnfinished(s store.Session, commit string) error {
+	return c.registry.Update(s.Name, func(s *store.Session) { s.Checkout.Unfinished = commit })
+}
+
+func (c checkouts) clearUnfinished(ctx context.Context, s store.Session) {
+	if s.Checkout.Unfinished == "" {
+		return
+	}
+	begun := git.Worktree(*s.Worktree)
+	begun.Base = s.Checkout.Unfinished
+	begun.ClearUnfinished(ctx, c.user(s, nil))
+	if !workspace.Exists(begun.Path) && git.CommitOf(ctx, begun.Repo, git.BranchRef(begun.Branch)) == "" {
+		store.LogFailure(c.markUnfinished(s, ""))
+	}
 }
 
 // include copies in the ignored files that the repository asks for. The agent can work without them, so a failure only warns.
@@ -105,6 +131,7 @@ func (c checkouts) include(ctx context.Context, s store.Session, out *transcript
 
 // release removes a session's worktree if nothing would be lost by that, and otherwise says why not.
 func (c checkouts) release(ctx context.Context, s store.Session, removing bool, out *transcript.Writer) (kept string) {
+	c.clearUnfinished(ctx, s)
 	if s.Worktree == nil || s.Worktree.Base == "" || s.Lender != "" {
 		return ""
 	}
