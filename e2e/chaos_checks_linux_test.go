@@ -56,17 +56,26 @@ func (c *chaos) checkPrompts(ends map[int][]model.Event) {
 	}
 
 	var delivered map[int]int
+	var failures int
+	undelivered := func() []int {
+		return slices.DeleteFunc(slices.Clone(finished), func(n int) bool { return delivered[n] > 0 })
+	}
+	defer func() {
+		if c.Failed() {
+			c.Logf("replies that did not arrive: %v; %d of %d failures did", undelivered(), failures, cutShort)
+		}
+	}()
 	c.eventually("every reply and failure to arrive", func() bool {
 		var replies strings.Builder
-		var failures int
+		failures = 0
 		for _, m := range c.Messages() {
-			if m.FromBot && !m.Silent {
-				replies.WriteString(m.Text)
+			if m.FromBot && !m.Deleted && slices.Contains(c.topics, m.Thread) { // with an editor in use, replies are silent too
+				replies.WriteString(strings.ReplaceAll(m.Text, "text reply-", "")) // that is a prompt, being quoted
 				failures += strings.Count(m.Text[:min(len(m.Text), len("⚠️"))], "⚠️")
 			}
 		}
 		delivered = tally(marks("reply", replies.String()))
-		return failures >= cutShort && !slices.ContainsFunc(finished, func(n int) bool { return delivered[n] == 0 })
+		return failures >= cutShort && len(undelivered()) == 0
 	})
 	repeats := 0
 	for _, times := range delivered {
@@ -112,8 +121,8 @@ func (m machine) processes(command string) (pids []int) {
 
 // checkLeftovers compares the host and the bridge, once their sessions are closed, with new ones.
 func (c *chaos) checkLeftovers() {
-	for i := range chaosSessions {
-		c.run("session", "close", fmt.Sprint("s", i))
+	for _, name := range c.json("session", "list", "--open").Get("#.name").Array() {
+		c.run("session", "close", name.Str)
 	}
 	c.ask("/ping", "0 sessions at work, 0 approvals")
 	c.eventually("all but the host and the bridge to end", func() bool { return len(c.processes("")) == 2 })

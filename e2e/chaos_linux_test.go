@@ -24,12 +24,15 @@ var (
 
 const chaosSessions = 20
 
-// chaos keeps 20 sessions at work from the phone and the API, while things break.
+// chaos keeps 20 sessions at work from the phone, the API and an editor, and runs errands beside them, while things break.
 type chaos struct {
 	*phone
 	random *rand.Rand
 	host   *client.Fleet
 	topics []int
+	// editor is attached to the first session. owed holds the ids of its prompts that have had no response.
+	editor *editor
+	owed   map[int64]bool
 
 	// sent counts the prompts, and acknowledged holds the numbers of those that must run.
 	sent         int
@@ -59,6 +62,9 @@ func TestChaos(t *testing.T) {
 		return fault
 	})
 
+	c.attachEditor()
+	errands := c.startErrands()
+
 	for i := range *chaosFaults {
 		c.prompt()
 		c.prompt()
@@ -69,7 +75,13 @@ func TestChaos(t *testing.T) {
 	for _, conn := range c.stalled {
 		conn.Close()
 	}
+	errands.finish(c.answerCards)
+	c.eventually("the editor's prompts to end", func() bool {
+		c.answerCards()
+		return len(c.owed) == 0
+	})
 	turns := c.settle()
+	c.editor.kill()
 	c.hasty = c.inflicted["kill the bridge"]
 	c.checkPrompts(turns)
 	c.checkActions()
@@ -86,7 +98,11 @@ func (c *chaos) prompt() {
 		fmt.Sprintf(`call fs/write_text_file {"path":"$W/act-%d.","content":"x"}`+"\n", c.sent),
 		askSteps(line) + "if-allowed sh " + line + "\n",
 	}[c.random.IntN(3)] + fmt.Sprintf("text reply-%d.", c.sent)
-	session := c.random.IntN(chaosSessions)
+	session := c.random.IntN(chaosSessions+2) % chaosSessions
+	if session == 0 {
+		c.owed[int64(c.editor.prompt(script))] = true
+		return // the editor hears nothing until the turn ends, so settle finds it in the log
+	}
 	if c.random.IntN(3) > 0 {
 		c.Say(c.topics[session], script)
 	} else if _, err := c.host.Sessions().Submit(c.Context(), model.Submission{Session: model.SessionSpec{Name: fmt.Sprint("s", session)}, Prompt: model.Prompt{Text: script}}); err != nil {
@@ -106,7 +122,29 @@ func (c *chaos) work(calls int) {
 	})
 }
 
+// attachEditor takes the place of any earlier one.
+func (c *chaos) attachEditor() {
+	if c.editor != nil {
+		c.editor.kill()
+	}
+	c.editor, c.owed = c.openEditor("{}"), map[int64]bool{}
+	c.editor.session = "s0"
+	c.eventually("the editor to load its session", func() bool {
+		return c.editor.call("session/load", `{$S,"cwd":"$W","mcpServers":[]}`).Get("result").Exists()
+	})
+}
+
+// answerCards does so in the editor and on the phone, which both have the first session's.
 func (c *chaos) answerCards() {
+	for len(c.editor.incoming) > 0 {
+		switch message := c.editor.expect(""); {
+		case message.Get("method").Str == "session/request_permission":
+			c.editor.choose(message, message.Get(`params.options.#(kind=="allow_once").optionId`).Str)
+		case !message.Get("method").Exists():
+			delete(c.owed, message.Get("id").Int())
+		}
+		c.editor.seen = nil
+	}
 	for _, m := range c.Latest(400) {
 		if _, isCard := m.Button("Deny"); isCard && !m.Deleted && time.Since(c.tapped[m.ID]) > 5*time.Second {
 			c.tapped[m.ID] = time.Now()
@@ -127,6 +165,7 @@ func (c *chaos) strike(mayKill bool) {
 		{"reset", arm(botapi.Reset())},
 		{"reset after handling", arm(botapi.ResetAfter())},
 		{"stall a client", c.stall},
+		{"kill the editor", c.attachEditor},
 		{"kill the host", func() { c.kill("acpbot host") }},
 		{"kill the bridge", c.restartBridge},
 	}
@@ -169,7 +208,8 @@ func (c *chaos) settle() map[int][]model.Event {
 	unended := func() int {
 		return len(slices.DeleteFunc(slices.Clone(c.acknowledged), func(n int) bool { return len(ends[n]) > 0 }))
 	}
-	for left := unended(); left > 0; left = unended() {
+	for left := max(1, unended()); left > 0; left = unended() {
+		ended := len(ends)
 		c.eventually(fmt.Sprint(left, " prompts to end"), func() bool {
 			c.answerCards()
 			for event, err := range c.host.Events(c.Context(), api.EventQuery{After: after}) {
@@ -178,13 +218,18 @@ func (c *chaos) settle() map[int][]model.Event {
 				}
 				switch after = event.Seq; event.Type {
 				case model.EventQueued:
-					numbers[event.Turn] = marks("reply", event.Text)[0]
+					if marked := marks("reply", event.Text); len(marked) > 0 { // the others are errands
+						numbers[event.Turn] = marked[0]
+						c.acknowledged = append(c.acknowledged, marked[0])
+					}
 				case model.EventTurnEnded:
-					ends[numbers[event.Turn]] = append(ends[numbers[event.Turn]], event)
+					if n, marked := numbers[event.Turn]; marked {
+						ends[n] = append(ends[n], event)
+					}
 				default:
 				}
 			}
-			return unended() < left
+			return len(ends) > ended || unended() == 0
 		})
 	}
 	return ends
