@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"acpbot/internal/api"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/sqlite"
 )
@@ -20,17 +19,7 @@ const askToMake = `perm {"toolCallId":"t","kind":"execute","rawInput":{"command"
 // answerCard has an agent ask, allows it, and waits for the turn to end.
 func (l *lab) answerCard(session string) time.Duration {
 	began := time.Now()
-	receipt := must(l.host.Sessions().Submit(l.ctx, model.Submission{
-		Session: model.SessionSpec{Name: session, Repo: "work"}, Prompt: model.Prompt{Text: askToMake},
-	}))
-	for event, err := range l.host.Events(l.ctx, api.EventQuery{Session: receipt.Session, After: receipt.After, Follow: true}) {
-		check(err)
-		if event.Type == model.EventTurnEnded {
-			break
-		} else if event.Type == model.EventApproval {
-			must(l.host.Approvals().Answer(l.ctx, event.Approval.ID, model.Answer{Allow: true}))
-		}
-	}
+	l.promptAndAllow(session, askToMake)
 	return time.Since(began)
 }
 

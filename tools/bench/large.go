@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-func (l *lab) git(dir string, args ...string) []byte {
+func (l *lab) git(dir string, args ...string) {
 	cmd := l.command(must(exec.LookPath("git")), append([]string{"-c", "user.name=bench", "-c", "user.email=bench@example.com"}, args...)...)
 	cmd.Dir = dir
-	return output(cmd)
+	output(cmd)
 }
 
 // makeRepository commits files of 2 KB of made-up words, a hundred to a folder, and packs them as a clone would have them.

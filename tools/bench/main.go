@@ -23,7 +23,7 @@ var groups = []group{
 	{"binary", measureBinary}, {"turns", measureTurns}, {"chunks", measureChunks},
 	{"phone", measurePhone}, {"scale", measureScale}, {"search", measureSearch}, {"sandbox", measureSandbox},
 	{"workflow", measureWorkflow}, {"tui", measureTUI},
-	{"large", measureLarge}, {"retention", measureRetention}, {"lists", measureLists}, {"year", measureYear},
+	{"editor", measureEditor}, {"large", measureLarge}, {"retention", measureRetention}, {"lists", measureLists}, {"year", measureYear},
 }
 
 func main() {
