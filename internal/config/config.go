@@ -92,7 +92,7 @@ type Permissions struct {
 type Sessions struct {
 	// IdleTimeout is how long an agent stays up with nothing to do; zero is for ever.
 	IdleTimeout Duration `toml:"idle_timeout"`
-	// Keep is how long transcripts are kept; zero is for ever.
+	// Keep is how long transcripts, snapshots and attachments are kept; zero is for ever.
 	Keep Duration `toml:"keep"`
 	// Undo takes snapshots around each turn in a git repository.
 	Undo bool `toml:"undo"`

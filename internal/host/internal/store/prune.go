@@ -80,5 +80,12 @@ func (t *Tx) UnusedBytes() int64 {
 func (s *Store) Shrink() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	err := s.writer.Run(func(db *sqlite.Tx) error {
+		db.Exec("INSERT INTO passage_text (passage_text) VALUES ('optimize')") // until then, the index only marks what was deleted
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	return s.writer.Vacuum()
 }
