@@ -121,11 +121,9 @@ func (e *editor) response(id int) gjson.Result {
 	return e.expect(fmt.Sprintf(`^{"jsonrpc":"2.0","id":%d,"(result|error)"`, id))
 }
 
-func (e *editor) begin() gjson.Result {
+func (e *editor) begin() {
 	e.Helper()
-	result := e.call("session/new", `{"cwd":"$W","mcpServers":[]}`).Get("result")
-	e.session = result.Get("sessionId").Str
-	return result
+	e.session = e.call("session/new", `{"cwd":"$W","mcpServers":[]}`).Get("result.sessionId").Str
 }
 
 func (e *editor) load(session string) {

@@ -46,6 +46,7 @@ func TestStoreState(t *testing.T) {
 	p.open("fix")
 	p.put("topic", fmt.Sprint(p.topic))
 	storeSessions(p)
+	storeSinceFormat2(p.machine)
 	invitation, err := p.command("host", "invite", "laptop").Output()
 	p.must(err == nil, "%v", err)
 	laptop.run("host", "add", "studio", string(invitation))
@@ -76,6 +77,29 @@ func storeSessions(p *phone) {
 		`mcp acpbot/agent_spawn {"name":"kid","prompt":"sh echo mine > kid.txt"}`+"\n"+`mcp acpbot/agent_wait`)
 	p.run("permissions", "rules", "add", "go vet")
 	p.run("schedule", "create", "--session", "lead", "--at", "2200-01-01 09:00", "--timezone", "Europe/Berlin", "text on schedule")
+}
+
+// storeSinceFormat2 adds snapshots that borrow from a repository which has since dropped their files, a rewind, a title and a workflow's run.
+func storeSinceFormat2(m machine) {
+	for i := range 150 {
+		m.put(fmt.Sprint("packed/d/", i), fmt.Sprintln("text", i))
+	}
+	git := func(lines ...string) {
+		for _, line := range lines {
+			m.git(append([]string{"-C", m.dir + "/packed"}, strings.Fields(line)...)...)
+		}
+	}
+	git("init -q --template=", "add .", "commit -qm first", "gc -q")
+	m.run("run", "--session", "borrows", "--cwd", m.dir+"/packed", "sh rm -r d; echo kept >kept")
+	m.run("run", "--session", "borrows", "sh echo rewound >kept")
+	m.run("session", "rewind", "borrows", "--to", "1", "--yes")
+	m.run("session", "rename", "borrows", "A title of the user's")
+	git("add -A", "commit -q --amend -m other", "reflog expire --expire=now --all", "gc -q --prune=now")
+
+	m.put("asks.star", "def main(args):\n    return [agent('text stored step').text, ask('Go on?', ['yes', 'no'])]\n")
+	id := m.json("workflow", "run", "../asks.star", "--detach").Get("id").Str
+	m.nextApproval()
+	m.run("workflow", "cancel", id)
 }
 
 // storeInterruption kills the bridge and the host with an approval waiting, a prompt queued and a reply unsent.

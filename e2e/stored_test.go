@@ -101,6 +101,11 @@ func TestStoredStateOpens(t *testing.T) {
 			checkInterruption(p.machine)
 			checkHistory(p.machine)
 			checkRecords(p.machine)
+			if filepath.Base(archive) == "1.tar.gz" {
+				checkTurnsOfFormat1(p.machine)
+			} else {
+				checkSinceFormat2(p.machine)
+			}
 			laptop.check(0, "session log old@studio", "make clean")
 			checkChat(p)
 		})
@@ -121,6 +126,9 @@ func checkHistory(m machine) {
 	m.same(m.json("session", "search", "not today").Get("#.session"), `["old"]`)
 	m.check(0, "session log fix", "── turn 1,")
 	for _, s := range m.json("session", "list").Array() {
+		if s.Get("workflow").Str == s.Get("name").Str { // a run's own session takes no turn
+			continue
+		}
 		m.same(s.Get("title").Str != "", true)
 		m.same(s.Get("last_active").Time().After(s.Get("created").Time()), true)
 	}
@@ -146,15 +154,33 @@ func checkRecords(m machine) {
 	m.put("steps", "mcp notes/echo\nmcp tracker/echo\n")
 	m.check(0, "run --session old --on-ask deny @steps", `(?m)^echo: echo .*\necho: echo`)
 
-	// That was its turn 3, and its first has the id 3. A script's id still counts, and not in silence.
-	m.check(0, "session diff old --turn 3 --json", "read as the id of turn 1", `"turn":3,"turn_number":1`)
-	m.check(0, "session diff old --turn number:3 --json", `"turn_number":3`)
-
 	job := m.json("schedule", "list").Get("0")
 	m.same(job.Get("next").Time().UTC(), "2200-01-01 08:00:00 +0000 UTC")
 	m.run("schedule", "run-now", job.Get("id").Str)
 	m.run("session", "wait", "lead")
 	m.check(0, "session log lead", "(?m)^on schedule$")
+}
+
+func checkTurnsOfFormat1(m machine) {
+	// The session has just had its turn 3, and its first has the id 3. A script's id still counts, and not in silence.
+	m.check(0, "session diff old --turn 3 --json", "read as the id of turn 1", `"turn":3,"turn_number":1`)
+	m.check(0, "session diff old --turn number:3 --json", `"turn_number":3`)
+}
+
+func checkSinceFormat2(m machine) {
+	m.same(m.json("session", "show", "borrows").Get("title"), "A title of the user's")
+	m.check(0, "usage", "mock")
+	m.run("gc")
+	m.run("session", "undo", "borrows", "--yes")
+	m.same(m.content("packed/kept"), "rewound\n")
+	m.run("session", "rewind", "borrows", "--to", "0", "--yes")
+	m.same(m.content("packed/d/149")+m.content("packed/kept"), "text 149\n")
+
+	id := m.json("workflow", "list").Get("0.id").Str
+	m.run("workflow", "resume", id)
+	m.run("answer", m.nextApproval(), "yes")
+	m.holds(m.json("workflow", "wait", id).Get("result").Raw, `stored step.*yes`)
+	m.same(len(m.json("session", "list").Get(`#(parent=="`+id+`")#`).Array()), 1) // the finished step did not run again
 }
 
 func checkChat(p *phone) {

@@ -190,7 +190,7 @@ func TestTreesAreTheOnesThatGitMakes(t *testing.T) {
 			name := filepath.Join(repo, filepath.Join(parts...))
 			_ = os.RemoveAll(name)
 			if os.MkdirAll(filepath.Dir(name), 0o755) == nil && random.IntN(4) > 0 {
-				check(t, os.WriteFile(name, []byte(strings.Repeat("x", random.IntN(5000))), 0o644|fs.FileMode(random.IntN(2))<<6))
+				check(t, os.WriteFile(name, []byte(strings.Repeat("x", random.IntN(5000))), 0o644|fs.FileMode(random.IntN(2))<<6)) //nolint:gosec // a few small numbers
 			}
 		}
 		tree := take(t, s)
