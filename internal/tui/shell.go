@@ -87,12 +87,7 @@ func (ss shells) press(session string, k keyName, c *composer) bool {
 
 // report words the command and its output for the agent.
 func (r *shellRun) report() string {
-	text := "$ " + r.command + "\n" + r.result.Output
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fmt.Sprintf("I ran a command myself, and it exited with %d:\n%s\n%s\n%s", r.result.ExitCode, fence, text, fence)
+	return fmt.Sprintf("I ran a command myself, and it exited with %d:\n%s", r.result.ExitCode, view.Fenced("", "$ "+r.command+"\n"+r.result.Output))
 }
 
 func (r *shellRun) view(width, height int, now time.Time) []string {

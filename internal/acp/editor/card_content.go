@@ -20,7 +20,7 @@ func callOf(approval model.Approval, card view.Card, isChilds bool) sdk.SessionU
 	}
 	add := func(language, text string) {
 		if text != "" {
-			call.Content = append(call.Content, textContent(fenced(language, view.Exact(text))))
+			call.Content = append(call.Content, textContent(view.Fenced(language, view.Exact(text))))
 		}
 	}
 

@@ -110,7 +110,7 @@ func (s *cards) settle(row model.AuditRow) bool {
 	default:
 		c.call.Status = sdk.ToolCallStatusInProgress
 	}
-	c.call.Content = append(c.call.Content, textContent(fenced("", view.Outcome(row))))
+	c.call.Content = append(c.call.Content, textContent(view.Fenced("", view.Outcome(row))))
 	s.transcript.showCall(c.call)
 	if !c.isOwn {
 		s.transcript.tools[c.call.ToolCallId] = true // the agent has yet to tell its end

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"acpbot/internal/model"
+	"acpbot/internal/view"
 )
 
 var imageEndings = map[string]string{"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp"}
@@ -32,7 +33,7 @@ func submissionOf(blocks gjson.Result) (model.Submission, error) {
 			mention(&text, block.Get("uri").Str)
 		case kind == "resource" && resource.Get("text").Exists():
 			mention(&text, resource.Get("uri").Str)
-			quoted.WriteString("\n\n" + placeOf(resource.Get("uri").Str) + ", as the editor has it:\n" + fenced("", resource.Get("text").Str))
+			quoted.WriteString("\n\n" + placeOf(resource.Get("uri").Str) + ", as the editor has it:\n" + view.Fenced("", resource.Get("text").Str))
 		case kind == "resource":
 			err = attach(&submission, resource, "blob")
 		case kind == "image":
@@ -80,13 +81,4 @@ func attach(submission *model.Submission, block gjson.Result, key string) error 
 	}
 	submission.Uploads = append(submission.Uploads, model.Upload{Name: name, Data: data})
 	return nil
-}
-
-// fenced makes text a block of code that nothing in it can end.
-func fenced(language, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

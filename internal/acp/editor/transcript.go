@@ -91,7 +91,7 @@ func (t *transcript) tool(id sdk.ToolCallId, title string, call model.ToolCall) 
 	}
 	content := diffsOf(call.Edits)
 	if call.Output != "" && len(content) == 0 {
-		content = append(content, textContent(fenced("", view.Prose(call.Output))))
+		content = append(content, textContent(view.Fenced("", view.Prose(call.Output))))
 	}
 
 	t.showCall(sdk.SessionUpdateToolCall{
@@ -151,7 +151,7 @@ func planOf(steps []model.PlanEntry) sdk.SessionUpdate {
 func (t *transcript) note(kind model.EventType, text string) {
 	text = "acpbot: " + view.Prose(text)
 	if !t.editor.can.Load().notices {
-		t.message(sdk.TextBlock("\n\n" + fenced("", text) + "\n\n"))
+		t.message(sdk.TextBlock("\n\n" + view.Fenced("", text) + "\n\n"))
 		return
 	}
 
