@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"acpbot/internal/acp/action"
 	"acpbot/internal/acp/jsonrpc"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/terminal"
@@ -81,9 +80,9 @@ func Start(ctx context.Context, launch Launch, observer Observer, trace io.Write
 	a.settings = &settings{launch: &launch, conn: conn, conversation: a.conversation, state: a.state, warn: observer.Warn}
 	a.prompts = &promptBuilder{launch: &launch, conn: conn, warn: observer.Warn}
 
-	actions := action.Reader{Profile: launch.Profile, Dir: launch.Dir, Servers: launch.Servers, Skills: launch.Skills.Names}
+	actions := launch.actionReader()
 	a.tools = &toolReporter{actions: actions, conn: conn, terminals: a.terminals, observer: observer}
-	a.permissions = newPermissions(actions, &a.tools.calls)
+	a.permissions = newPermissions(actions, a.tools)
 
 	conn.open(
 		&requestServer{launch.Profile, observer, a.conversation, a.permissions, a.terminals},

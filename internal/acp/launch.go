@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"acpbot/internal/acp/action"
 	"acpbot/internal/acp/profile"
 	"acpbot/internal/acp/project"
 	"acpbot/internal/config"
@@ -48,6 +49,7 @@ type Launch struct {
 	Skills  Skills
 	// instructions names the repository's instruction files that prompts must carry.
 	instructions []string
+	trustsRepo   bool
 }
 
 // Skills is the approved copy of a repository's commands and skills. Its Dir is empty if there is none.
@@ -71,15 +73,26 @@ func (l Launch) StateDirs() []string {
 // Locate finds folders by the agent's environment.
 func (l Launch) Locate(dirs []profile.StateDir) (paths []string) {
 	for _, dir := range dirs {
-		base, home := proc.Getenv(l.Spec.Env, dir.Variable), proc.Getenv(l.Spec.Env, "HOME")
-		if !filepath.IsAbs(base) && home != "" {
-			base = strings.Replace(dir.Fallback, "~", home, 1)
-		}
-		if filepath.IsAbs(base) {
-			paths = append(paths, filepath.Join(base, dir.Sub))
+		if path := dir.Locate(l.Spec.Env); path != "" {
+			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+func (l Launch) actionReader() action.Reader {
+	return action.Reader{
+		Profile: l.Profile, Dir: l.Dir, Home: proc.Getenv(l.Spec.Env, "HOME"), Servers: l.Servers, Skills: l.Skills.Names,
+	}
+}
+
+// isMissing reports whether nothing is at a path of the agent's.
+func (l Launch) isMissing(path string) bool {
+	if l.HostPath != nil {
+		path = l.HostPath(path)
+	}
+	_, err := os.Lstat(path)
+	return os.IsNotExist(err)
 }
 
 // Catalog finds agents and prepares their launch.
@@ -94,6 +107,14 @@ type Catalog struct {
 // Profile returns the profile for a configured or built-in agent.
 func (c Catalog) Profile(name string) *profile.Profile {
 	return profile.Named(cmp.Or(c.Config.Agents[name].Profile, name))
+}
+
+// HidesSecrets reports whether an agent is to run in the sandbox in every mode, as it would read secrets unasked.
+func (c Catalog) HidesSecrets(name string) bool {
+	if chosen := c.Config.Agents[name].HideSecrets; chosen != nil {
+		return *chosen
+	}
+	return c.Profile(name).ReadsUnasked
 }
 
 // List describes every agent as it would be found from dir with env.
@@ -157,7 +178,7 @@ func (c Catalog) Prepare(ctx context.Context, s Session) (Launch, error) {
 	}
 
 	launch := Launch{
-		Name: name, Profile: p, Dir: dir, Cwd: dir, TerminalEnv: env, Launcher: s.Launcher,
+		Name: name, Profile: p, Dir: dir, Cwd: dir, TerminalEnv: env, Launcher: s.Launcher, trustsRepo: s.TrustsRepo,
 		StepTimeout: cmp.Or(c.Config.Agents[name].StartTimeout.Duration, stepTimeout),
 		Spec:        proc.Spec{Path: argv[0], Argv: argv, Dir: dir, Env: env},
 	}
@@ -210,11 +231,14 @@ func (c Catalog) apply(launch *Launch, setup profile.Setup) error {
 	launch.instructions = append(launch.instructions, setup.Instructions...)
 
 	if setup.Adjust != nil {
-		adjusted := profile.Launch{Dir: launch.Dir, Env: launch.Spec.Env, BaseEnv: launch.TerminalEnv, Files: files, SkillsCopy: launch.Skills.Dir}
+		adjusted := profile.Launch{
+			Dir: launch.Dir, TrustsRepo: launch.trustsRepo, Instructions: launch.instructions, Put: c.putFile,
+			Env: launch.Spec.Env, BaseEnv: launch.TerminalEnv, Files: files, SkillsCopy: launch.Skills.Dir,
+		}
 		if err := setup.Adjust(&adjusted); err != nil {
 			return err
 		}
-		launch.Spec.Env = adjusted.Env
+		launch.Spec.Env, launch.instructions = adjusted.Env, adjusted.Instructions
 	}
 
 	if setup.Meta == "" {

@@ -29,8 +29,9 @@ const (
 
 // permissions serves the agent's permission requests.
 type permissions struct {
-	actions action.Reader
-	calls   *toolcall.Tracker
+	actions  action.Reader
+	calls    *toolcall.Tracker
+	finished *finishedFiles
 
 	mu sync.Mutex
 	// open counts the requests whose answers have yet to be sent. allAnswered is closed while there are none.
@@ -38,8 +39,8 @@ type permissions struct {
 	allAnswered chan struct{}
 }
 
-func newPermissions(actions action.Reader, calls *toolcall.Tracker) *permissions {
-	p := &permissions{actions: actions, calls: calls, allAnswered: make(chan struct{})}
+func newPermissions(actions action.Reader, tools *toolReporter) *permissions {
+	p := &permissions{actions: actions, calls: &tools.calls, finished: &tools.finished, allAnswered: make(chan struct{})}
 	close(p.allAnswered)
 	return p
 }
@@ -73,6 +74,7 @@ func (p *permissions) serve(gate Gate, params gjson.Result) jsonrpc.Reply {
 
 	submit := func(c toolcall.Call) func(context.Context) model.Outcome {
 		request := p.request(c.WithRequest(fields), options)
+		p.finished.reopen(request.Paths)
 		wait := gate.Permit(request)
 		return func(ctx context.Context) model.Outcome {
 			outcome := wait(ctx)

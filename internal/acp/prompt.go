@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"acpbot/internal/acp/field"
 	"acpbot/internal/acp/project"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/workspace"
@@ -40,6 +41,10 @@ type promptBuilder struct {
 }
 
 func (b *promptBuilder) blocks(message Message) ([]sdk.ContentBlock, error) {
+	if err := b.checkCommand(message.Text); err != nil {
+		return nil, err
+	}
+
 	var blocks []sdk.ContentBlock
 	if context := b.pendingInstructions(message.Text) + message.Context; context != "" {
 		blocks = append(blocks, sdk.TextBlock("<acpbot_context>\n"+context+"\n</acpbot_context>\n"))
@@ -57,6 +62,16 @@ func (b *promptBuilder) blocks(message Message) ([]sdk.ContentBlock, error) {
 		blocks = append(blocks, block)
 	}
 	return blocks, nil
+}
+
+// checkCommand refuses a slash command that would take the agent out of policy's reach.
+func (b *promptBuilder) checkCommand(prompt string) error {
+	words := strings.Fields(model.Head(strings.TrimSpace(prompt), field.MaxLabel))
+	if len(words) == 0 || !slices.Contains(b.launch.Profile.UnsafeCommands, strings.ToLower(words[0])) {
+		return nil
+	}
+	return model.Errorf(model.CodeUsage, "after %s, acpbot could not hold what %s does", words[0], b.launch.Name).
+		Fix("to be asked less, change the permission mode; to work elsewhere, start a session there")
 }
 
 // attachment sends a file in the richest form that the agent takes. A link always works.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -171,8 +170,11 @@ func (s *requestServer) readFile(
 	if err := checkPath(params.Path); err != nil {
 		return sdk.ReadTextFileResponse{}, err
 	}
-	if _, err := os.Lstat(params.Path); s.profile.MissingIsEmpty && os.IsNotExist(err) {
+	if s.profile.MissingIsEmpty && s.terminals.launch.isMissing(params.Path) {
 		return sdk.ReadTextFileResponse{}, nil
+	}
+	if s.permissions.finished.has(params.Path) {
+		return sdk.ReadTextFileResponse{}, errReread
 	}
 
 	content, err := gate.ReadFile(ctx, params.Path, countOr(params.Line, 1), countOr(params.Limit, -1))

@@ -121,8 +121,9 @@ func (s *settings) asksIn(mode string) bool { return AsksIn(s.launch.Profile.Ask
 
 // AsksIn reports whether an agent is known to ask in a mode. own is the asking mode of its profile, if that has one.
 func AsksIn(own, mode string) bool {
-	return mode == own || slices.Contains(askingModes, mode) ||
-		slices.Contains([]string{"plan", "ask", "build"}, mode)
+	name := mode[strings.LastIndexByte(mode, '#')+1:] // Copilot's ids are URLs
+	return mode == own || slices.Contains(askingModes, name) ||
+		slices.Contains([]string{"plan", "ask", "build"}, name)
 }
 
 // askingModes are the names that agents give to the mode in which they work and ask.

@@ -62,6 +62,9 @@ func (s *sessionState) change(apply func(*agentState)) {
 func (s *agentState) readSettings(from gjson.Result) {
 	var settings []model.Setting
 	add := func(setting model.Setting) {
+		if setting.ID == "provider" { // Cline files it under model, ahead of the model itself
+			setting.Category = ""
+		}
 		known := setting.Category != "" && indexOfCategory(settings, setting.Category) >= 0
 		if len(setting.Options) > 0 && (!known || setting.ID != legacyMode && setting.ID != legacyModel) {
 			settings = append(settings, setting)

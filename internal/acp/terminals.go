@@ -57,6 +57,11 @@ func (t *terminals) create(
 		command.Env = append(command.Env, variable.Name+"="+variable.Value)
 	}
 
+	if unwrap := t.launch.Profile.Terminal; unwrap != nil {
+		command = unwrap(command)
+		command.Dir = workspace.Resolve(command.Dir)
+	}
+
 	if t.full() { // nobody is asked about what cannot run
 		return none, errTooManyTerminals
 	}

@@ -22,6 +22,7 @@ type toolReporter struct {
 	terminals *terminals
 	observer  Observer
 	running   runningOutput
+	finished  finishedFiles
 }
 
 // update takes in news of a call. parent is set if it comes from a subagent's own session.
@@ -44,6 +45,9 @@ func (t *toolReporter) update(update gjson.Result, announced bool, parent string
 			outcome = model.Completed
 		} else if request.Kind == model.KindExecute && before.Status == model.ToolRunning {
 			outcome = model.FailedRunning
+		}
+		if t.actions.Profile.RereadsFiles {
+			t.finished.add(request.Paths)
 		}
 		t.observer.ToolDone(request, outcome)
 	}

@@ -43,6 +43,8 @@ type Agent struct {
 	// Profile borrows a built-in agent's way of being made to ask.
 	Profile      string   `toml:"profile"`
 	StartTimeout Duration `toml:"start_timeout"`
+	// HideSecrets runs the agent in the sandbox in every mode, where the machine has one. If it is nil, the profile decides.
+	HideSecrets *bool `toml:"hide_secrets"`
 }
 
 // Repo is a named directory, written as a path or as a table.

@@ -35,6 +35,9 @@ func Helpers() []Helper {
 		{Name: mcp.StartCommand, MinArgs: 2, Run: func(_ context.Context, args []string, _ io.Reader, _ io.Writer) error {
 			return mcp.Start(args[0], args[1:])
 		}},
+		{Name: mcp.HeldCommand, MinArgs: 1, Run: func(ctx context.Context, args []string, _ io.Reader, _ io.Writer) error {
+			return mcp.StartHeld(ctx, args[0])
+		}},
 		{Name: sandbox.Command, Run: func(_ context.Context, args []string, _ io.Reader, _ io.Writer) error {
 			return sandbox.Exec(args)
 		}},

@@ -28,7 +28,8 @@ var (
 // Reader describes the tool calls of one session's agent.
 type Reader struct {
 	Profile *profile.Profile
-	Dir     string
+	// Dir is the session's directory, and Home the agent's home folder.
+	Dir, Home string
 	// Servers are the MCP servers that the agent was given.
 	Servers []model.StdioServer
 	// Skills names those of the repo's that the user has approved.
@@ -37,13 +38,17 @@ type Reader struct {
 
 // Request describes a call for the approval engine.
 func (r Reader) Request(call toolcall.Call) model.Request {
+	call = r.restated(call)
 	name, mcp := r.toolName(call)
-	kind := r.Kind(call)
+	kind := r.kind(call)
 	harmless := !mcp && (kind == model.KindOther || kind == model.KindRead)
 	request := model.Request{
 		ToolCall:    call.ID,
 		Bookkeeping: harmless && (slices.Contains(r.Profile.Bookkeeping, name) || r.loadsApprovedSkill(name, call)),
 		Action:      model.Action{Kind: kind, Title: model.Head(r.title(call), 2000), Tool: name, Cwd: r.Dir},
+	}
+	if r.Profile.Refusal != nil {
+		request.Refusal = r.Profile.Refusal(call)
 	}
 	if tool := r.builtinTool(call); tool != "" && kind == model.KindOther {
 		request.Builtin, request.Tool = true, model.ToolServer+"/"+tool
@@ -56,10 +61,7 @@ func (r Reader) Request(call toolcall.Call) model.Request {
 	case model.KindRead:
 		r.describeRead(&request.Action, call)
 	case model.KindWrite:
-		request.Paths, request.Edits = r.paths(call), r.edits(call)
-		if len(request.Edits) == 0 {
-			request.Detail, request.Notes = detail(call), []string{"the agent did not say what it will write"}
-		}
+		r.describeWrite(&request, call)
 	case model.KindOther, model.KindQuestion, model.KindNetwork:
 		request.Detail = detail(call)
 		if !mcp {
@@ -70,8 +72,16 @@ func (r Reader) Request(call toolcall.Call) model.Request {
 	return request
 }
 
+func (r Reader) restated(call toolcall.Call) toolcall.Call {
+	if r.Profile.Restate == nil {
+		return call
+	}
+	return r.Profile.Restate(call)
+}
+
 // Title is a call's title in a transcript.
 func (r Reader) Title(call toolcall.Call) string {
+	call = r.restated(call)
 	if name, mcp := r.toolName(call); mcp && call.Title == statedName(call) && name != "" {
 		return name // SERVER/TOOL, as rules and cards have it
 	}
@@ -102,7 +112,9 @@ func (r Reader) describeCommand(request *model.Request, call toolcall.Call) {
 }
 
 // Kind goes by the kind that the agent states, never by the title.
-func (r Reader) Kind(call toolcall.Call) model.Kind {
+func (r Reader) Kind(call toolcall.Call) model.Kind { return r.kind(r.restated(call)) }
+
+func (r Reader) kind(call toolcall.Call) model.Kind {
 	if _, mcp := r.toolName(call); mcp {
 		return model.KindOther
 	}
@@ -157,8 +169,13 @@ func (r Reader) command(call toolcall.Call) string {
 func (r Reader) paths(call toolcall.Call) []string {
 	var found []string
 	add := func(path string) {
-		if path != "" {
-			found = append(found, workspace.Absolute(r.Dir, path))
+		literal := workspace.Absolute(r.Dir, path)
+		inHome := r.Home != "" && (path == "~" || strings.HasPrefix(path, "~/"))
+		if inHome { // some agents expand it only after they have asked
+			found = append(found, r.Home+path[1:])
+		}
+		if path != "" && (!inHome || workspace.Exists(literal)) {
+			found = append(found, literal)
 		}
 	}
 

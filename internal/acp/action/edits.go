@@ -6,10 +6,23 @@ import (
 	"github.com/tidwall/gjson"
 
 	"acpbot/internal/acp/field"
+	"acpbot/internal/acp/profile"
 	"acpbot/internal/acp/toolcall"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/workspace"
 )
+
+func (r Reader) describeWrite(request *model.Request, call toolcall.Call) {
+	request.Paths = r.paths(call)
+	if patch, isPatch := profile.PatchOf(call); isPatch {
+		r.describePatch(request, patch)
+		return
+	}
+	request.Edits = r.edits(call)
+	if len(request.Edits) == 0 {
+		request.Detail, request.Notes = detail(call), []string{"the agent did not say what it will write"}
+	}
+}
 
 // edits reads a call's diffs or, lacking those, its arguments.
 func (r Reader) edits(call toolcall.Call) []model.Edit {

@@ -18,7 +18,7 @@ var (
 	// listingTools return only names. Any other search is taken to look into files.
 	listingTools = []string{"glob", "ls", "list", "list_directory", "list_dir", "list_files", "find_files"}
 	// folderReaders look into the files of a folder, whatever kind the agent gives them.
-	folderReaders = []string{"grep", "grep_search", "search_file_content", "read_many_files"}
+	folderReaders = []string{"grep", "grep_search", "search_file_content", "read_many_files", "search_codebase"}
 	globKeys      = []string{"glob", "include", "include_pattern"}
 )
 

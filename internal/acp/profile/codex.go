@@ -139,10 +139,7 @@ func codexTrusts(dir string, env []string) error {
 	for _, folder := range project.Folders(dir, env) {
 		for path, entry := range config.Projects {
 			if entry.Trust == "trusted" && workspace.Resolve(path) == folder {
-				return model.Errorf(model.CodeAgent, "%s trusts %s, so Codex would obey the rules "+
-					"and start the programs in that project's .codex folder without asking", file, path).
-					Fix("remove that entry, " +
-						"or accept the folder by setting trust_agent_config = true for the repo in acpbot's config")
+				return trustedByUser("Codex", file, path, "that project's .codex folder")
 			}
 		}
 	}

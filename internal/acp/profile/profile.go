@@ -4,6 +4,7 @@ package profile
 
 import (
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"acpbot/internal/acp/question"
 	"acpbot/internal/acp/toolcall"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/proc"
+	"acpbot/internal/sys/terminal"
 )
 
 // Profile is how one agent is launched so that it asks, and how its tool calls are read.
@@ -29,6 +32,10 @@ type Profile struct {
 	Asking Setup
 	// AskingMode is the agent's own mode in which it asks.
 	AskingMode string
+	// UnsafeCommands are its slash commands after which a card would not come, or would not be true. They are refused.
+	UnsafeCommands []string
+	// ReadsUnasked is set if it cannot be made to ask before it reads a secret. It then runs in the sandbox, which hides those.
+	ReadsUnasked bool
 
 	// RepoConfig names the files by which a repository could run programs or
 	// allow actions. Where one exists, Guarded is applied on top of Asking.
@@ -37,6 +44,8 @@ type Profile struct {
 	// Unguardable says why Guarded would not hold for a session in dir, or returns nil.
 	Unguardable func(dir string, env []string) error
 	Skills      Skills
+	// ServerFile is set if the agent ignores the local MCP servers that a session is opened with.
+	ServerFile *ServerFile
 
 	// StateDirs are the folders that the agent must be able to write in order to run.
 	StateDirs []StateDir
@@ -60,6 +69,8 @@ type Profile struct {
 	AsksTwice bool
 	// AsksEarly is set if a request can overtake the update that gives its arguments.
 	AsksEarly bool
+	// RereadsFiles is set if the agent reads a file again, for its own records, after the call that named it.
+	RereadsFiles bool
 	// ListsToolsOnce is set if the agent ignores an MCP server's word that its tools have changed.
 	ListsToolsOnce bool
 	// ReportsCost is set if the agent says what it costs.
@@ -67,7 +78,13 @@ type Profile struct {
 	// MissingIsEmpty is set if the agent cannot create a file after being told that it is missing.
 	MissingIsEmpty bool
 
-	// Quirks, for what is not in the usual field. Each may be nil.
+	// Restate puts a call into the usual fields, for an agent that differs in many. It comes before the other quirks.
+	Restate func(toolcall.Call) toolcall.Call
+	// Refusal says why a restated call must not run whatever policy says, or returns "".
+	Refusal func(toolcall.Call) string
+	// Terminal takes off what the agent wraps around a command, so that the command on the card is the one that runs.
+	Terminal func(terminal.Command) terminal.Command
+	// Quirks, for what is not in the usual field. These and the three above may be nil.
 	ToolName func(toolcall.Call) string
 	Kind     func(toolcall.Call) string
 	Command  func(call toolcall.Call, stated string) string
@@ -105,9 +122,14 @@ type Setup struct {
 	Adjust func(*Launch) error
 }
 
-// Launch is the part of a launch that Setup.Adjust sees. It may change Env.
+// Launch is the part of a launch that Setup.Adjust sees. It may change Env and Instructions.
 type Launch struct {
 	Dir string
+	// TrustsRepo is set if the agent may load the repository's own config.
+	TrustsRepo   bool
+	Instructions []string
+	// Put stores one more file, and returns its path.
+	Put func(name, content string) (string, error)
 	// Env is the agent's environment, and BaseEnv the same before any Setup.
 	Env, BaseEnv []string
 	// Files holds the path of each of the setup's files.
@@ -116,8 +138,28 @@ type Launch struct {
 	SkillsCopy string
 }
 
+// ServerFile is how an agent is given a file that lists MCP servers under "mcpServers".
+type ServerFile struct {
+	// In Args and Env, "{servers}" stands for the file's path.
+	Args, Env []string
+	// Replaces returns the path of the user's own list, if the file is read in its place. It may be nil.
+	Replaces func(env []string) string
+}
+
 // StateDir is the folder Sub of the one that Variable names, or else of Fallback, if there is one.
 type StateDir struct{ Variable, Fallback, Sub string }
+
+// Locate finds the folder by an agent's environment, or returns "".
+func (d StateDir) Locate(env []string) string {
+	base, home := proc.Getenv(env, d.Variable), proc.Getenv(env, "HOME")
+	if !filepath.IsAbs(base) && home != "" {
+		base = strings.Replace(d.Fallback, "~", home, 1)
+	}
+	if !filepath.IsAbs(base) {
+		return ""
+	}
+	return filepath.Join(base, d.Sub)
+}
 
 // Confined is how an agent runs in the sandbox.
 type Confined struct {

@@ -75,3 +75,21 @@ func filterPath(env []string, keep func(entry string) bool) []string {
 }
 
 func isRepoTop(folder string) bool { return workspace.Exists(filepath.Join(folder, ".git")) }
+
+// MainCheckout returns the folder of the checkout to which the git worktree around dir belongs, or "" outside a worktree.
+// Agents extend their trust in that checkout to its worktrees.
+func MainCheckout(dir string, env []string) string {
+	folders := Folders(dir, env)
+	top := slices.IndexFunc(folders, isRepoTop)
+	if top < 0 {
+		return ""
+	}
+
+	pointer, _ := workspace.ReadText(filepath.Join(folders[top], ".git"), 1, 1) // in any other checkout it is a folder
+	gitDir, isWorktree := strings.CutPrefix(strings.TrimSpace(pointer), "gitdir: ")
+	if !isWorktree {
+		return ""
+	}
+	checkout, _, _ := strings.Cut(workspace.Resolve(workspace.Absolute(folders[top], gitDir)), "/.git/")
+	return checkout
+}

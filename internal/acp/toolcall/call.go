@@ -26,9 +26,11 @@ type Call struct {
 	// FirstTitle is the announcement's title.
 	FirstTitle                string
 	Input, Content, Locations gjson.Result
-	// EarlierInput is the announced input, when a request has brought its own.
-	EarlierInput gjson.Result
-	Output       string
+	// Requested is set once a permission request is laid over the call. The Earlier fields are then as they were before it.
+	Requested                    bool
+	EarlierKind                  string
+	EarlierInput, EarlierContent gjson.Result
+	Output                       string
 	// RawOutput is the text of the tool's own result, for a call that has no content to show.
 	RawOutput string
 	ExitCode  *int
@@ -42,7 +44,7 @@ type Call struct {
 
 // WithRequest returns the call as a permission request describes it, with what it omits filled in.
 func (c Call) WithRequest(fields gjson.Result) Call {
-	c.EarlierInput = c.Input
+	c.Requested, c.EarlierKind, c.EarlierInput, c.EarlierContent = true, c.Kind, c.Input, c.Content
 	c.merge(fields, true)
 	return c
 }

@@ -14,7 +14,8 @@ var (
 	// secretPlaces are folders and files, matched by whole names anywhere in a path.
 	secretPlaces = strings.Fields(`.ssh .gnupg .aws .azure .kube .password-store .config/gcloud .config/gh .config/op
 		.docker/config.json .local/share/keyrings library/keychains .cargo/credentials.toml .codex/auth.json
-		.local/share/opencode/auth.json etc/shadow`)
+		.local/share/opencode/auth.json .local/share/kilo/auth.json .grok/auth.json .kimi-code/credentials
+		.copilot/config.json .cline/data/settings/providers.json .cline/data/secrets.json etc/shadow`)
 	secretNames = strings.Fields(`.env .envrc .netrc .npmrc .pypirc .pgpass .my.cnf .git-credentials .htpasswd .vault-token
 		.dev.vars .credentials.json .claude.json .bash_history .zsh_history credentials.json oauth_creds.json
 		secrets.json secrets.yaml secrets.yml secrets.toml id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk`)
@@ -24,6 +25,8 @@ var (
 	// laterPlaces hold code, or settings that name code, which git, an agent, an editor or a shell runs unasked.
 	laterPlaces = strings.Fields(`.gitconfig .config/git .githooks .husky .pre-commit-config.yaml .acpbot
 		.agents .claude .claude.json .codex .gemini .qwen .opencode opencode.json opencode.jsonc .config/opencode .cursor .mcp.json
+		.grok .kimi-code .copilot .github/hooks .github/copilot .github/extensions .github/agents .github/mcp.json .github/lsp.json
+		.kilo .kilocode .kilocodemodes kilo.json kilo.jsonc .config/kilo .cline .clinerules/hooks
 		.vscode .envrc .bashrc .bash_profile .profile .zshrc .zshenv .zprofile .config/fish
 		.config/systemd .config/autostart library/launchagents`)
 )

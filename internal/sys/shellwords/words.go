@@ -108,13 +108,13 @@ func canonical(line string) string {
 	switch {
 	case !ok:
 		return strings.Trim(line, " \t\n")
-	case len(words) == 3 && isSystemShell(words[0]) && (words[1] == "-c" || words[1] == "-lc"):
+	case len(words) == 3 && IsSystemShell(words[0]) && (words[1] == "-c" || words[1] == "-lc"):
 		return canonical(words[2])
 	}
 	return Join(words)
 }
 
-// isSystemShell is false for a program that merely has a shell's name, such as ./sh.
-func isSystemShell(program string) bool {
+// IsSystemShell is false for a program that merely has a shell's name, such as ./sh.
+func IsSystemShell(program string) bool {
 	return Installed(program) && slices.Contains([]string{"sh", "bash", "dash", "zsh"}, ProgramName(program))
 }

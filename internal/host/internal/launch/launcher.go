@@ -3,6 +3,7 @@ package launch
 
 import (
 	"context"
+	"os"
 	"sync"
 	"time"
 
@@ -78,6 +79,7 @@ func (l *Launcher) EndLeftovers() error {
 		})
 	}
 	ending.Wait()
+	_ = os.RemoveAll(l.catalog().ServerFiles()) // their credentials ended with that host
 	return err
 }
 

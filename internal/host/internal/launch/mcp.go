@@ -2,8 +2,10 @@ package launch
 
 import (
 	"context"
+	"os"
 	"slices"
 
+	"acpbot/internal/acp"
 	"acpbot/internal/host/internal/mcp/servers"
 	"acpbot/internal/host/internal/store"
 	"acpbot/internal/model"
@@ -47,6 +49,19 @@ func (v *Supervisor) offerServers(
 		offered = append(offered, builtin)
 	}
 	return append(offered, l.MCP.Offer(ctx, s.Name, chosen, env, v.out.Say, recovery)...), nil
+}
+
+// writeServerFile is for an agent that takes its servers from a file. The file lasts until ctx ends.
+func (v *Supervisor) writeServerFile(ctx context.Context, launch *acp.Launch) (err error) {
+	for i, entry := range launch.Servers {
+		launch.Servers[i], err = v.launcher.Tools.Hold(ctx, v.name, entry)
+		if err != nil {
+			return err
+		}
+	}
+	path, err := v.launcher.catalog().WriteServerFile(launch)
+	context.AfterFunc(ctx, func() { _ = os.Remove(path) }) // or else the next host does
+	return err
 }
 
 // place says where a session's MCP files are looked for.

@@ -53,11 +53,15 @@ func (v *Supervisor) isOutdated(p *process, s store.Session, ceiling model.Mode)
 
 // tellOfFallback says, once for each session, that it asks for more than this machine can give.
 func (v *Supervisor) tellOfFallback(s store.Session, ceiling model.Mode) error {
-	if s.ToldOfFallback || !v.sessions.WantsSandbox(s.Under(ceiling)) || v.sessions.Machine().Best == model.ConfinedFully {
+	wanted, hides := v.sessions.WantsSandbox(s.Under(ceiling)), v.sessions.Agents().HidesSecrets(s.Agent)
+	if s.ToldOfFallback || !wanted && !hides || v.sessions.Machine().Best == model.ConfinedFully {
 		return nil
 	}
 	machine, effect := v.sessions.Machine(), "Nothing is confined"
-	if machine.Best == model.ConfinedWrites {
+	switch {
+	case !wanted:
+		effect = "Secrets are not hidden, and " + s.Agent + " can read them without asking"
+	case machine.Best == model.ConfinedWrites:
 		effect = "Only writes are confined, and secrets and the network are open"
 	}
 	if v.sessions.Mode(s.Under(ceiling)) == model.ApproveSandboxed {

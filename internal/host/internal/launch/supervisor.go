@@ -213,6 +213,9 @@ func (v *Supervisor) start(ctx context.Context, s *store.Session, chosen servers
 	p := &process{withdrawServers: withdraw, recovery: new(servers.Recovery)}
 	p.Level = v.confinementFor(*s, start.Ceiling)
 	launch.Servers, err = v.offerServers(offered, *s, chosen, launch.TerminalEnv, p.recovery)
+	if err == nil && launch.Profile.ServerFile != nil {
+		err = v.writeServerFile(offered, &launch)
+	}
 	if err == nil {
 		err = v.confine(ctx, *s, &launch, p)
 	}

@@ -35,10 +35,13 @@ func (r *Registry) WantsSandbox(s store.Session) bool {
 
 // Confinement is how far a session's agent is confined when it next starts.
 func (r *Registry) Confinement(s store.Session) model.Confinement {
-	if !r.WantsSandbox(s) {
-		return model.Unconfined
+	switch {
+	case r.WantsSandbox(s):
+		return r.Machine().Best
+	case r.Agents().HidesSecrets(s.Agent) && r.Machine().Best == model.ConfinedFully: // anything less hides nothing
+		return model.ConfinedFully
 	}
-	return r.Machine().Best
+	return model.Unconfined
 }
 
 // CanConfine says why this machine cannot honour --sandbox at all, or returns nil.
