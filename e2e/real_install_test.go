@@ -42,15 +42,33 @@ func installAgent(t *testing.T, agent string) string {
 	}
 	t.Logf("%s@%s, in %s", name, version, dir)
 
-	programs := ".bin"
-	if agent == "opencode" { // its install script, which is not run, would link the program from here
-		programs = fmt.Sprintf("opencode-%s-%s/bin", runtime.GOOS, strings.Replace(runtime.GOARCH, "amd64", "x64", 1))
-	}
-	programs = filepath.Join(dir, "node_modules", programs)
+	programs := programsIn(t, agent, filepath.Join(dir, "node_modules"))
 	if _, err := exec.LookPath(filepath.Join(programs, profileOf(agent).Program)); err != nil {
 		t.Fatalf("the package lacks the profile's program: %v", err)
 	}
 	return programs + ":" + filepath.Dir(node)
+}
+
+// programsIn returns the folder of an agent's program. For some, it does what the install script would, which is not run.
+func programsIn(t *testing.T, agent, modules string) string {
+	t.Helper()
+	platform := runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+	switch agent {
+	case "opencode":
+		return filepath.Join(modules, "opencode-"+platform, "bin")
+	case "grok":
+		const unpack = `if (!fs.existsSync("grok")) {
+			fs.writeFileSync("grok." + process.pid, zlib.brotliDecompressSync(fs.readFileSync("grok.br")), {mode: 0o755})
+			fs.renameSync("grok." + process.pid, "grok")
+		}`
+		node := exec.CommandContext(t.Context(), "node", "-e", unpack)
+		node.Dir = filepath.Join(modules, "@xai-official", "grok-"+platform, "bin")
+		if output, err := node.CombinedOutput(); err != nil {
+			t.Fatalf("cannot unpack Grok: %v\n%s", err, output)
+		}
+		return node.Dir
+	}
+	return filepath.Join(modules, ".bin")
 }
 
 // npmInstall makes dir only once the package is whole.

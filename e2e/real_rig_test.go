@@ -61,8 +61,8 @@ func (r *rig) addAgent(agent string) {
 	for _, pair := range setup.env {
 		r.env = append(r.env, withModel(pair))
 	}
-	if setup.settingsFile != "" {
-		r.put("home/"+setup.settingsFile, withModel(setup.settings))
+	for file, content := range setup.settings {
+		r.put("home/"+file, withModel(content))
 	}
 	r.put("config.toml", r.content("config.toml")+fmt.Sprintf("[agents.%s]\nstart_timeout = %q\n", agent, patience))
 }

@@ -63,13 +63,13 @@ func checkWalkAway(r *rig) {
 
 // checkUsualSettings turns the agent's telemetry and update checks back on, as most users have them. They must raise no card.
 func checkUsualSettings(r *rig) {
-	r.env = slices.DeleteFunc(r.env, func(pair string) bool {
-		return strings.Contains(pair, "_DISABLE_") || pair == "npm_config_offline=true"
-	})
-	if file := realAgents[r.agent].settingsFile; file != "" {
-		settings, _ := os.ReadFile(r.path("home/" + file))
-		switches := regexp.MustCompile(`(?i)((update\w*|statisticsEnabled|\[analytics]\nenabled|apps|plugins)"?\s*[:=] )false`)
-		r.put("home/"+file, switches.ReplaceAllString(string(settings), "${1}true"))
+	quiet := regexp.MustCompile(`_DISABLE_|_AUTO_UPDATE=|_TELEMETRY_LEVEL=|^COPILOT_OFFLINE=|^npm_config_offline=`)
+	r.env = slices.DeleteFunc(r.env, quiet.MatchString)
+	switches := regexp.MustCompile(`(?i)((update\w*|statisticsEnabled|\[analytics]\nenabled|apps|plugins|telemetry|feedback|` +
+		`remote_fetch|managed_config)"?\s*[:=] )false`)
+	for file := range realAgents[r.agent].settings {
+		settings := strings.Replace(r.content("home/"+file), `"telemetryOptOut": true`, `"telemetryOptOut": false`, 1)
+		r.put("home/"+file, switches.ReplaceAllString(settings, "${1}true"))
 	}
 	r.sandboxed("deny", modelapi.Run("touch one"), modelapi.Run("sleep 3"))(0)
 	r.same(r.query(`#(kind=="network")#.address`, "audit").Raw, "[]")

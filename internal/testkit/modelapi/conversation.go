@@ -38,7 +38,11 @@ type reply struct {
 
 var openingTag = regexp.MustCompile(`<([\w-]+)[^>]*>`)
 
+// promptTag is what Grok and Cline put around the user's own words.
+var promptTag = regexp.MustCompile(`</?user_(query|input)\b[^>]*>`)
+
 func (c *conversation) userSaid(text string) {
+	text = promptTag.ReplaceAllString(text, "")
 	if own := strings.TrimSpace(withoutElements(text)); own != "" {
 		c.prompt, c.results = own, nil
 	}

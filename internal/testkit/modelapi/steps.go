@@ -20,6 +20,9 @@ type toolbox []tool
 // Codex's tools, which also tell it from the other agents.
 const codexShell, codexPatch = "exec_command", "apply_patch"
 
+// Cline's tools that take a list.
+const clineShell, clineRead = "run_commands", "read_files"
+
 // Say ends the turn with a text.
 func Say(text string) Step {
 	return func(toolbox) reply { return reply{text: text} }
@@ -37,7 +40,10 @@ func (s Step) Saying(text string) Step {
 // Run runs a shell line.
 func Run(line string) Step {
 	return func(tools toolbox) reply {
-		return tools.call([]string{"Bash", "bash", "run_shell_command", codexShell}, map[string]string{
+		if tools.has(clineShell) {
+			return reply{tool: clineShell, arguments: encode(map[string][]string{"commands": {line}})}
+		}
+		return tools.call([]string{"Bash", "bash", "run_shell_command", "run_terminal_command", codexShell}, map[string]string{
 			"command": line, "cmd": line, "description": "Run the command",
 		})
 	}
@@ -51,7 +57,12 @@ func Call(name, arguments string) Step {
 // Read reads a file. Codex has no tool for that.
 func Read(path string) Step {
 	return func(tools toolbox) reply {
-		return tools.call([]string{"Read", "read", "read_file"}, map[string]string{"file_path": path, "filePath": path})
+		if tools.has(clineRead) {
+			return reply{tool: clineRead, arguments: encode(map[string][]map[string]string{"files": {{"path": path}}})}
+		}
+		return tools.call([]string{"Read", "read", "read_file", "view"}, map[string]string{
+			"file_path": path, "filePath": path, "path": path, "target_file": path,
+		})
 	}
 }
 
@@ -61,7 +72,10 @@ func Write(path, line string) Step {
 		if tools.has(codexPatch) {
 			return reply{tool: codexPatch, freeform: fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+%s\n*** End Patch\n", path, line)}
 		}
-		return tools.call([]string{"Write", "write", "write_file"}, map[string]string{"file_path": path, "filePath": path, "content": line + "\n"})
+		text := line + "\n"
+		return tools.call([]string{"Write", "write", "write_file", "create", "editor"}, map[string]string{
+			"file_path": path, "filePath": path, "path": path, "content": text, "file_text": text, "new_text": text,
+		})
 	}
 }
 
@@ -72,15 +86,24 @@ func MCP(server, name, arguments string) Step {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments"`
 	}
+	// used is what Grok's use_tool takes.
+	type used struct {
+		Name  string          `json:"tool_name"`
+		Input json.RawMessage `json:"tool_input"`
+	}
 	return func(tools toolbox) reply {
 		call := reply{tool: "mcp__" + server + "__" + name, arguments: json.RawMessage(arguments)}
-		// Gemini and OpenCode list MCP tools. The others have a model search for them, but take a call without that.
-		listed := slices.IndexFunc(tools, func(t tool) bool { return strings.HasSuffix(t.name, server+"_"+name) })
+		// Some agents list MCP tools. The others have a model search for them, but take a call without that.
+		listed := slices.IndexFunc(tools, func(t tool) bool {
+			return strings.HasSuffix(t.name, server+"_"+name) || t.name == server+"-"+name || t.name == server+"__"+name
+		})
 		switch {
 		case listed >= 0:
 			call.tool = tools[listed].name
 		case tools.has("tool_call"):
 			call.tool, call.arguments = "tool_call", encode(bridged{call.tool, call.arguments})
+		case tools.has("use_tool"):
+			call.tool, call.arguments = "use_tool", encode(used{server + "__" + name, call.arguments})
 		case tools.has(codexShell):
 			call.namespace, call.tool = "mcp__"+server, name
 		}
