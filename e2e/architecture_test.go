@@ -14,7 +14,7 @@ var mayImport = map[string]string{
 	"cmd/acpbot": "cli",
 
 	// The surfaces reach the host through client alone. Only cli imports host, in order to run it.
-	"cli":    "acp acp/demo acp/editor api bridge/ client config host tui view/",
+	"cli":    "acp acp/demo acp/editor acp/project acp/registry api bridge/ client config host tui view/",
 	"tui":    "api client config view/",
 	"bridge": "api client config view/",
 

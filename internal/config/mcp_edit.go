@@ -1,11 +1,6 @@
 package config
 
 import (
-	"encoding/json"
-	"maps"
-	"slices"
-	"strings"
-
 	"acpbot/internal/model"
 )
 
@@ -46,46 +41,12 @@ func RemoveMCP(file, name string) error {
 }
 
 // pairs writes the keys that are set, one to a line.
-func (s *MCPServer) pairs() (lines []string) {
-	list := func(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
-	words := func(texts []string) (quoted []string) {
-		for _, text := range texts {
-			quoted = append(quoted, tomlString(text))
-		}
-		return quoted
-	}
-	table := func(values map[string]string) string {
-		var pairs []string
-		for _, key := range slices.Sorted(maps.Keys(values)) {
-			pairs = append(pairs, tomlKey(key)+" = "+tomlString(values[key]))
-		}
-		return "{ " + strings.Join(pairs, ", ") + " }"
-	}
-	for _, pair := range [][2]string{
-		{"command", list(words(s.Command))}, {"env", table(s.Env)},
+func (s *MCPServer) pairs() []string {
+	return pairsThatAreSet([][2]string{
+		{"command", tomlList(s.Command)}, {"env", tomlTable(s.Env)},
 		{"url", tomlString(s.URL)}, {"transport", tomlString(string(s.Transport))},
-		{"headers", table(s.Headers)}, {"client_id", tomlString(s.ClientID)}, {"client_secret", tomlString(s.ClientSecret)},
-		{"scopes", list(words(s.Scopes))}, {"callback_base", tomlString(s.CallbackBase)},
+		{"headers", tomlTable(s.Headers)}, {"client_id", tomlString(s.ClientID)}, {"client_secret", tomlString(s.ClientSecret)},
+		{"scopes", tomlList(s.Scopes)}, {"callback_base", tomlString(s.CallbackBase)},
 		{"cwd", tomlString(s.Cwd)}, {"client_metadata_url", tomlString(s.ClientMetadataURL)},
-	} {
-		if !slices.Contains([]string{`""`, "[]", "{  }"}, pair[1]) {
-			lines = append(lines, pair[0]+" = "+pair[1])
-		}
-	}
-	return lines
-}
-
-func tomlString(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted) // a JSON string is also TOML
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // no string fails
-	return strings.TrimSpace(quoted.String())
-}
-
-func tomlKey(key string) string {
-	if strings.Trim(strings.ToLower(key), "abcdefghijklmnopqrstuvwxyz0123456789_-") == "" {
-		return key
-	}
-	return tomlString(key)
+	})
 }

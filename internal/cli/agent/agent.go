@@ -1,4 +1,4 @@
-// Package agent has the commands that list agents and sign in to them.
+// Package agent has the commands that find, add, try and sign in to agents.
 package agent
 
 import (
@@ -26,8 +26,9 @@ func Command(f *cmdutil.Factory) *cobra.Command {
 		Example: "  acpbot agent list\n  acpbot agent list --json | jq '.[] | select(.installed)'",
 		RunE:    f.Run(cmdutil.ValidConfig, table.Of(fetch)),
 	}
-	return cmdutil.Group("agent", "See the agents that acpbot can run, and sign in to them", "  acpbot agent list",
-		list, loginCommand(f), logoutCommand(f))
+	return cmdutil.Group("agent", "See, add and try the agents that acpbot can run, and sign in to them",
+		"  acpbot agent list\n  acpbot agent search",
+		list, searchCommand(f), addCommand(f), checkCommand(f), loginCommand(f), logoutCommand(f))
 }
 
 func fetch(ctx context.Context, c cmdutil.Call) (model.List[model.AgentInfo], error) {
