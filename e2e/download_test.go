@@ -16,7 +16,8 @@ func (m machine) putNPM() {
 echo "$@" >>"$AGENT_DIR/downloads"
 test -e "$AGENT_DIR/offline" && { echo 'network is down'; exit 1; }
 /bin/mkdir -p "$3/node_modules/.bin"
-for name in claude-agent-acp codex-acp gemini opencode qwen; do /bin/cp "$AGENT_DIR/package" "$3/node_modules/.bin/$name"; done
+case "$*" in *grok*) /bin/mkdir -p "${GROK_HOME:=$HOME/.grok}" && echo rewritten >"$GROK_HOME/config.toml" ;; esac
+for name in claude-agent-acp codex-acp gemini opencode qwen grok; do /bin/cp "$AGENT_DIR/package" "$3/node_modules/.bin/$name"; done
 `)
 }
 
@@ -45,4 +46,13 @@ func TestADownloadedAgentRunsNothingOfTheRepo(t *testing.T) {
 	if env := m.content("agent-env"); env == "" || strings.Contains(env, "npm_config") {
 		t.Errorf("the agent's environment: %s", env)
 	}
+}
+
+// Grok's install script rewrites the config in its home folder.
+func TestADownloadLeavesTheAgentsOwnConfig(t *testing.T) {
+	m := newcomer(t)
+	m.putNPM()
+	m.put("home/.grok/config.toml", "# mine\n")
+	m.check(0, "run --agent grok hello", "this is done once", "heard: hello")
+	m.same(m.content("home/.grok/config.toml"), "# mine\n")
 }

@@ -180,7 +180,7 @@ func (c *conversation) prompt(
 
 	request := sdk.PromptRequest{SessionId: c.id(), Prompt: blocks}
 	result, err := c.conn.rpc.Call(ctx, sdk.AgentMethodSessionPrompt, request, func() { close(sent) })
-	c.state.addTokens(result.Get("usage"))
+	c.state.readReply(c.launch.Profile, result)
 	stop := model.StopReason(model.Head(result.Get("stopReason").Str, 100))
 	if complete, ok := errors.AsType[promptComplete](err); ok {
 		stop, err = model.StopReason(complete), nil
@@ -191,12 +191,15 @@ func (c *conversation) prompt(
 	return cmp.Or(stop, model.StopEndTurn), c.conn.explain(sdk.AgentMethodSessionPrompt, err)
 }
 
-// completePrompt ends the running prompt, if there is one, without its reply.
+// replyWait is how long a prompt's reply may trail the notification that its turn is over.
+const replyWait = time.Second
+
+// completePrompt ends the running prompt, if there is one, unless its reply follows. Only that has its tokens or its error.
 func (c *conversation) completePrompt(stopReason string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.endPrompt != nil {
-		c.endPrompt(promptComplete(stopReason))
+	if end := c.endPrompt; end != nil {
+		time.AfterFunc(replyWait, func() { end(promptComplete(stopReason)) })
 	}
 }
 

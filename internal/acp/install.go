@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"acpbot/internal/acp/profile"
+	"acpbot/internal/acp/project"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/proc"
 	"acpbot/internal/sys/terminal"
@@ -79,17 +80,52 @@ func (p npmPackage) runNPM(ctx context.Context, dir string, env []string, start 
 	if err != nil {
 		return err
 	}
-	output, toOutput, err := os.Pipe()
+	if variable := p.profile.InstallHome; variable != "" {
+		home := filepath.Join(dir, "home")
+		defer os.RemoveAll(home)
+		env = proc.SetEnv(env, variable+"="+home)
+	}
+
+	argv := []string{npm, "install", "--prefix", dir, "--global=false", "--no-audit", "--no-fund", p.profile.Package}
+	exit, output, err := runToEnd(ctx, start, proc.Spec{Path: npm, Argv: argv, Dir: dir, Env: env})
 	if err != nil {
 		return err
 	}
+	if exit != (proc.Exit{}) {
+		failure := model.Errorf(model.CodeAgent, "cannot install %s: npm %s", p.profile.Package, exit).
+			Fix("check your network, or install it yourself: npm install -g %s", p.profile.Package)
+		failure.Detail = output
+		return failure
+	}
+	return nil
+}
+
+// setUp lets an agent make the files of its first start. It has no input and no project, so it does nothing else.
+func (c Catalog) setUp(ctx context.Context, launch Launch) {
+	if isSetUp := launch.Profile.IsSetUp; isSetUp == nil || isSetUp(launch.Spec.Env) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, launch.StepTimeout)
+	defer cancel()
+
+	spec := launch.Spec
+	spec.Dir, spec.Env = c.Files, project.WithoutRepoPath(spec.Env, launch.Dir)
+	_, _, _ = runToEnd(ctx, launch.Launcher, spec) // the start that follows says what is wrong
+}
+
+// runToEnd runs a program with no input, and returns the end of what it printed.
+func runToEnd(ctx context.Context, start terminal.Launcher, spec proc.Spec) (exit proc.Exit, printed string, err error) {
+	output, toOutput, err := os.Pipe()
+	if err != nil {
+		return exit, "", err
+	}
 	defer output.Close()
 
-	argv := []string{npm, "install", "--prefix", dir, "--global=false", "--no-audit", "--no-fund", p.profile.Package}
-	tree, err := start(proc.Spec{Path: npm, Argv: argv, Dir: dir, Env: env, Stdout: toOutput, Stderr: toOutput})
+	spec.Stdout, spec.Stderr = toOutput, toOutput
+	tree, err := start(spec)
 	toOutput.Close()
 	if err != nil {
-		return err
+		return exit, "", err
 	}
 
 	tail, read := terminal.NewTail(stderrKept), make(chan struct{})
@@ -106,14 +142,8 @@ func (p npmPackage) runNPM(ctx context.Context, dir string, env []string, start 
 	<-read
 
 	if ctx.Err() != nil {
-		return context.Cause(ctx)
+		return exit, "", context.Cause(ctx)
 	}
-	if exit := tree.Exit(); exit != (proc.Exit{}) {
-		failure := model.Errorf(model.CodeAgent, "cannot install %s: npm %s", p.profile.Package, exit).
-			Fix("check your network, or install it yourself: npm install -g %s", p.profile.Package)
-		text, _ := tail.Text()
-		failure.Detail = strings.TrimSpace(text)
-		return failure
-	}
-	return nil
+	printed, _ = tail.Text()
+	return tree.Exit(), strings.TrimSpace(printed), nil
 }

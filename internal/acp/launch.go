@@ -185,6 +185,7 @@ func (c Catalog) Prepare(ctx context.Context, s Session) (Launch, error) {
 	if err := os.MkdirAll(c.Files, 0o700); err != nil {
 		return Launch{}, err
 	}
+	c.setUp(ctx, launch)
 	if err := c.apply(&launch, p.Asking); err != nil || s.TrustsRepo {
 		return launch, err
 	}

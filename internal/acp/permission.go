@@ -66,7 +66,8 @@ func (p *permissions) answered() <-chan struct{} {
 
 func (p *permissions) serve(gate Gate, params gjson.Result) jsonrpc.Reply {
 	fields, options := params.Get("toolCall"), readPermissionOptions(params)
-	announced, tracked := p.calls.Lookup(fields.Get("toolCallId").String())
+	id := fields.Get("toolCallId").String()
+	announced, tracked := p.calls.Lookup(id)
 	patience, ready := blankWait, func(c toolcall.Call) bool { return described(p.actions.Request(c.WithRequest(fields))) }
 	if p.actions.Profile.AsksEarly {
 		patience, ready = lateWait, func(c toolcall.Call) bool { return c.Status != model.ToolPending }
@@ -83,6 +84,9 @@ func (p *permissions) serve(gate Gate, params gjson.Result) jsonrpc.Reply {
 		}
 	}
 
+	if !tracked && p.actions.Profile.AnnouncesLate {
+		announced, tracked = toolcall.Call{ID: id, Status: model.ToolPending}, true
+	}
 	if tracked && !ready(announced) {
 		return func(ctx context.Context) (any, error) {
 			outcome := submit(p.calls.Await(ctx, announced, patience, ready))

@@ -47,12 +47,12 @@ func (b *promptBuilder) blocks(message Message) ([]sdk.ContentBlock, error) {
 
 	var blocks []sdk.ContentBlock
 	if context := b.pendingInstructions(message.Text) + message.Context; context != "" {
-		blocks = append(blocks, sdk.TextBlock("<acpbot_context>\n"+context+"\n</acpbot_context>\n"))
+		blocks = append(blocks, b.text("<acpbot_context>\n"+context+"\n</acpbot_context>\n"))
 	}
 	if b.launch.Profile.Prompt != nil {
 		message.Text = b.launch.Profile.Prompt(message.Text)
 	}
-	blocks = append(blocks, sdk.TextBlock(message.Text))
+	blocks = append(blocks, b.text(message.Text))
 
 	for _, path := range message.Files {
 		block, err := b.attachment(path)
@@ -62,6 +62,14 @@ func (b *promptBuilder) blocks(message Message) ([]sdk.ContentBlock, error) {
 		blocks = append(blocks, block)
 	}
 	return blocks, nil
+}
+
+// text keeps what model.Inert has escaped from being read as a mention of a file.
+func (b *promptBuilder) text(text string) sdk.ContentBlock {
+	if b.launch.Profile.IgnoresEscapes {
+		text = strings.ReplaceAll(text, `\@`, `\_@`) // within a word, it is no mention
+	}
+	return sdk.TextBlock(text)
 }
 
 // checkCommand refuses a slash command that would take the agent out of policy's reach.

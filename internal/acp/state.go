@@ -35,6 +35,8 @@ type sessionState struct {
 	current agentState
 	// tokens counts those that have not been taken.
 	tokens model.Tokens
+	// total is the last count of an agent whose counts add up.
+	total model.Tokens
 	// limitText is the turn's latest piece of text, if that tells of a usage limit.
 	limitText string
 }

@@ -164,7 +164,7 @@ func (l *updateListener) reply(update gjson.Result) {
 			block = value
 		case "_meta":
 			if usage := value.Get("usage"); usage.Exists() {
-				l.state.addTokens(usage)
+				l.state.addTokens(tokensIn(usage))
 			}
 		}
 	}

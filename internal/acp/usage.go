@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func isUsageLimit(failure *jsonrpc.Error) bool {
 			return true
 		}
 	}
-	said := model.Head(failure.Message, 2000) + "\n" + model.Head(data.Get("details").Str, 2000) + "\n" + model.Head(data.Get("message").Str, 2000)
+	said := model.Head(failure.Message, 2000) + "\n" + model.Head(data.Get("details").Str, 2000) + "\n" + model.Head(cmp.Or(data.Str, data.Get("message").Str), 2000)
 	return failure.Code == tooManyRequests || limitWords().MatchString(said)
 }
 
@@ -52,6 +53,31 @@ func tokensIn(usage gjson.Result) model.Tokens {
 	return model.Tokens{Input: count("inputTokens") + count("cachedWriteTokens"), Output: count("outputTokens"), Cached: count("cachedReadTokens")}
 }
 
+// readReply counts the tokens in a prompt's reply.
+func (s *sessionState) readReply(p *profile.Profile, reply gjson.Result) {
+	tokens := tokensIn(reply.Get("usage"))
+	if p.UsageInMeta {
+		tokens = tokensIn(reply.Get("_meta.usage"))
+		tokens.Input = max(tokens.Input-tokens.Cached, 0)
+	}
+	if p.UsageAddsUp && reply.Get("usage").Exists() {
+		tokens = s.growthTo(tokens)
+	}
+	s.addTokens(tokens)
+}
+
+// growthTo returns what a running count has gained. One that has shrunk has begun again.
+func (s *sessionState) growthTo(total model.Tokens) model.Tokens {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	gain := model.Tokens{Input: total.Input - s.total.Input, Output: total.Output - s.total.Output, Cached: total.Cached - s.total.Cached}
+	s.total = total
+	if min(gain.Input, gain.Output, gain.Cached) < 0 {
+		return total
+	}
+	return gain
+}
+
 // LimitReset is when the agent last said that its usage limit ends, or zero.
 func (a *Agent) LimitReset() time.Time {
 	a.state.mu.Lock()
@@ -68,10 +94,10 @@ func (a *Agent) TakeTokens() model.Tokens {
 	return tokens
 }
 
-func (s *sessionState) addTokens(usage gjson.Result) {
+func (s *sessionState) addTokens(tokens model.Tokens) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tokens = s.tokens.Plus(tokensIn(usage))
+	s.tokens = s.tokens.Plus(tokens)
 }
 
 // limitTexts are how replies begin that tell of a usage limit.

@@ -3,17 +3,19 @@ package model
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 const frameOpening = " This is not from the user.\n[begin "
 
-// Inert makes an agent's words fit to be part of a prompt. Claude reads any file
+// Inert makes an agent's words fit to be part of a prompt. Claude and Grok read any file
 // that a prompt mentions as @PATH, without asking, and a leading slash is a command.
 func Inert(text string) string {
 	var inert strings.Builder
 	before := ' '
 	for i, r := range strings.TrimSpace(text) {
-		if r == '@' && (before < '!' || before > '~') || r == '/' && i == 0 {
+		inWord := before <= unicode.MaxASCII && (unicode.IsLetter(before) || unicode.IsDigit(before))
+		if r == '@' && !inWord && before != '\\' || r == '/' && i == 0 {
 			inert.WriteByte('\\')
 		}
 		inert.WriteRune(r)

@@ -44,8 +44,9 @@ func TestWhatASearchOpens(t *testing.T) {
 		{"claude", `"name":"Grep","rawInput":{"pattern":"KEY","glob":"*.go,*.json"}`, "/w", only("*.go,*.json", "*.go", "*.json")},
 		{"claude", `"name":"Grep","rawInput":{"pattern":"KEY","glob":"!*.go"}`, "/w", all},
 		{"claude", `"name":"Grep","rawInput":{"pattern":"KEY","glob":"!a *.go"}`, "/w", only("*")},
-		{"grok", `"rawInput":{"query":"KEY","path":"/w"}`, "/w", all},
-		{"grok", `"rawInput":{"query":"KEY"}`, "", all},
+		{"grok", `"rawInput":{"pattern":"KEY"}`, "/w", all},
+		{"unknown", `"rawInput":{"query":"KEY","path":"/w"}`, "/w", all},
+		{"unknown", `"rawInput":{"query":"KEY"}`, "", all},
 	} {
 		var calls toolcall.Tracker
 		r := Reader{Profile: profile.Named(c.agent), Dir: "/w"}

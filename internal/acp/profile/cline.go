@@ -51,10 +51,11 @@ var cline = Profile{
 		Quiet: []string{"data.cline.bot", "otel.cline.bot", "*.posthog.com"},
 	},
 
-	Diffs:        model.ExtentSnippet,
-	WritesItself: true,
-	Restate:      restateCline,
-	Refusal:      clineRefusal,
+	Diffs:          model.ExtentSnippet,
+	WritesItself:   true,
+	ListsToolsOnce: true,
+	Restate:        restateCline,
+	Refusal:        clineRefusal,
 
 	Tested:  true,
 	Unasked: "nothing, beyond hooks and plugins in your own ~/.cline",

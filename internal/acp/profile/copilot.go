@@ -2,6 +2,7 @@ package profile
 
 import (
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,11 +10,16 @@ import (
 	"acpbot/internal/acp/field"
 	"acpbot/internal/acp/toolcall"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 func init() { register(&copilot) }
 
-var copilotHome = StateDir{"COPILOT_HOME", "~/.copilot", ""}
+var (
+	copilotHome = StateDir{"COPILOT_HOME", "~/.copilot", ""}
+	// copilotCode is where its program unpacks itself.
+	copilotCode = StateDir{"XDG_CACHE_HOME", "~/.cache", "copilot"}
+)
 
 var copilot = Profile{
 	Name:           "copilot",
@@ -31,18 +37,20 @@ var copilot = Profile{
 		".claude/agents", ".claude/settings.json", ".claude/settings.local.json", ".mcp.json",
 	},
 	// With these tools it starts, unasked, the servers that a repository's subagents and lsp.json name.
-	Guarded:     Setup{Args: []string{"--excluded-tools=task", "--excluded-tools=lsp"}},
-	Unguardable: copilotRunsRepoConfig,
-	ServerFile:  &ServerFile{Args: []string{"--additional-mcp-config", "@{servers}"}},
+	Guarded:       Setup{Args: []string{"--excluded-tools=task", "--excluded-tools=lsp"}},
+	Unguardable:   copilotRunsRepoConfig,
+	KeepsOwnTrust: true,
+	ServerFile:    &ServerFile{Args: []string{"--additional-mcp-config", "@{servers}"}},
 
-	StateDirs: []StateDir{copilotHome, {"XDG_CACHE_HOME", "~/.cache", "copilot"}},
+	StateDirs: []StateDir{copilotHome},
+	IsSetUp:   copilotHasRun,
 	Confined: Confined{
 		Settings: []string{"config.json", "settings.json"},
 		Guarded: []string{
 			"agents", "copilot-instructions.md", "extensions", "hooks", "installed-plugins/", "instructions", "lsp-config.json",
 			"mcp-config.json", "permissions-config.json", "skills",
 		},
-		Private:   []StateDir{{"COPILOT_HOME", "~/.copilot", "pkg"}},
+		Private:   []StateDir{{"COPILOT_HOME", "~/.copilot", "pkg"}, copilotCode},
 		Variables: []string{"COPILOT_*"},
 		Hosts: []string{
 			"api.github.com:443", "api.githubcopilot.com:443", "api.individual.githubcopilot.com:443",
@@ -60,11 +68,18 @@ var copilot = Profile{
 	Diffs:          model.ExtentSnippet,
 	WritesItself:   true,
 	DenialEndsTurn: true,
+	UsageAddsUp:    true,
 	Restate:        restateCopilot,
 
 	Tested:  true,
 	Unasked: "read files in the workspace and /tmp, so it runs in the sandbox",
 	Login:   "set COPILOT_GITHUB_TOKEN, since the sandbox hides the system's keyring",
+}
+
+func copilotHasRun(env []string) bool {
+	record, _ := readJSON(filepath.Join(copilotHome.Locate(env), "config.json")) // Copilot reports its own config's mistakes
+	isUnpacked := runtime.GOOS != "linux" || workspace.Exists(filepath.Join(copilotCode.Locate(env), "pkg"))
+	return record.Get("firstLaunchAt").Exists() && isUnpacked
 }
 
 // Copilot does not name its tools, so these are acpbot's names.

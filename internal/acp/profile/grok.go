@@ -24,6 +24,8 @@ var grok = Profile{
 	Rank:    60,
 	Program: "grok",
 	Package: "@xai-official/grok@1.0.41",
+	// The script rewrites config.toml, and replaces the program that the user has in bin.
+	InstallHome: grokHome.Variable,
 	// A leader is a process that several clients share, outside any sandbox.
 	Serve: []string{"agent", "--no-leader", "stdio"},
 	Asking: Setup{
@@ -57,6 +59,9 @@ var grok = Profile{
 	Diffs:          model.ExtentSnippet,
 	DenialEndsTurn: true,
 	RereadsFiles:   true,
+	IgnoresEscapes: true,
+	ListsToolsOnce: true,
+	UsageInMeta:    true,
 	Restate:        restateGrok,
 	Terminal:       unwrapGrokCommand,
 

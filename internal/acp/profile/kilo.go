@@ -6,11 +6,15 @@ import (
 	"acpbot/internal/acp/field"
 	"acpbot/internal/acp/project"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/workspace"
 )
 
 func init() { register(&kilo) }
 
-var kiloFork = opencodeFamily{name: "Kilo", folder: "kilo"}
+var (
+	kiloFork   = opencodeFamily{name: "Kilo", folder: "kilo"}
+	kiloConfig = StateDir{"XDG_CONFIG_HOME", "~/.config", "kilo"}
+)
 
 var kilo = Profile{
 	Name:    "kilo",
@@ -24,8 +28,11 @@ var kilo = Profile{
 			`KILO_PERMISSION={` + opencodeAsks + `,"task":"deny"}`,
 			"KILO_PURE=0", // or it would load no plugin
 		},
-		Files:  map[string]string{"ask.mjs": opencodePlugin},
-		Adjust: kiloFork.addPlugin,
+		Files: map[string]string{"ask.mjs": opencodePlugin},
+		Adjust: func(launch *Launch) error {
+			keepKiloConfig(launch.Env)
+			return kiloFork.addPlugin(launch)
+		},
 	},
 	AskingMode: "code",
 
@@ -45,14 +52,14 @@ var kilo = Profile{
 
 	StateDirs: []StateDir{
 		{"XDG_CACHE_HOME", "~/.cache", "kilo"},
-		{"XDG_CONFIG_HOME", "~/.config", "kilo"},
+		kiloConfig,
 		{"XDG_DATA_HOME", "~/.local/share", "kilo"},
 		{"XDG_STATE_HOME", "~/.local/state", "kilo"},
 		{"XDG_STATE_HOME", "~/.local/state", "kilo-sandbox-policy"},
 	},
 	Confined: Confined{
 		Settings:  []string{"kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc", "config.json"},
-		ReadOnly:  []StateDir{{"XDG_CONFIG_HOME", "~/.config", "kilo"}},
+		ReadOnly:  []StateDir{kiloConfig},
 		Private:   []StateDir{{"XDG_DATA_HOME", "~/.local/share", "kilo/bin"}},
 		Variables: []string{"KILO_*", "ANTHROPIC_*", "OPENAI_*", "*_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"},
 		Hosts: []string{
@@ -67,6 +74,7 @@ var kilo = Profile{
 	Diffs:          model.ExtentWhole,
 	WritesItself:   true,
 	AsksEarly:      true,
+	AnnouncesLate:  true,
 	AsksTwice:      true,
 	DenialEndsTurn: true,
 	Restate:        restateOpencodeCommand,
@@ -80,6 +88,16 @@ var kilo = Profile{
 	Tested:  true,
 	Unasked: "nothing, beyond plugins and what your own Kilo config allows per agent",
 	Login:   "run `kilo auth login`",
+}
+
+// keepKiloConfig stops Kilo's first start from adding a rule that allows every command to the user's config.
+// In the sandbox, that write would fail and end it.
+func keepKiloConfig(env []string) {
+	folder := kiloConfig.Locate(env)
+	marker := filepath.Join(folder, ".bash-permission-migrated")
+	if workspace.Exists(folder) && !workspace.Exists(marker) {
+		_ = workspace.Put(marker, "") // where we cannot write, neither can Kilo
+	}
 }
 
 // kiloStartsServers fails if the project lists MCP servers where older releases kept them.

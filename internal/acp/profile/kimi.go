@@ -31,14 +31,15 @@ var kimi = Profile{
 	// Its search tool opens files itself, and passes over only a few kinds of secret.
 	ReadsUnasked: true,
 
-	RepoConfig:  []string{".kimi-code/mcp.json", ".kimi-code/local.toml", ".mcp.json"},
-	Unguardable: kimiTrusts,
+	RepoConfig:    []string{".kimi-code/mcp.json", ".kimi-code/local.toml", ".mcp.json"},
+	Unguardable:   kimiTrusts,
+	KeepsOwnTrust: true,
 
 	StateDirs: []StateDir{kimiHome},
 	Confined: Confined{
 		Settings:  []string{"config.toml", "mcp.json"},
 		Guarded:   []string{"AGENTS.md", "SYSTEM.md", "agents", "hooks", "plugins", "skills", "workspace-trust"},
-		Private:   []StateDir{{"KIMI_CODE_HOME", "~/.kimi-code", "updates"}},
+		Private:   []StateDir{{"KIMI_CODE_HOME", "~/.kimi-code", "updates"}, {"KIMI_CODE_HOME", "~/.kimi-code", "bin"}},
 		Variables: []string{"KIMI_*", "MOONSHOT_*"},
 		Hosts: []string{
 			"api.kimi.com:443", "api.kimi.ai:443", "auth.kimi.com:443", "auth.kimi.ai:443", "api.moonshot.ai:443", "api.moonshot.cn:443",
@@ -51,7 +52,8 @@ var kimi = Profile{
 		"Agent", "AgentSwarm", "Skill", "CreateGoal", "GetGoal", "UpdateGoal", "SetGoalBudget", "select_tools",
 	},
 
-	Diffs: model.ExtentSnippet,
+	Diffs:          model.ExtentSnippet,
+	ListsToolsOnce: true,
 	// It also looks for instructions beside every file that it touches, which would otherwise be judged as reads.
 	MissingIsEmpty: true,
 	Restate:        restateKimi,

@@ -26,6 +26,8 @@ type Profile struct {
 
 	// Program is looked for on PATH; Package is the pinned npm package used without it.
 	Program, Package string
+	// InstallHome is the variable that moves the agent's home folder, if the package's install script would change what is there.
+	InstallHome string
 	// Serve holds the arguments that make Program speak ACP.
 	Serve []string
 	// Asking makes the agent ask.
@@ -41,6 +43,8 @@ type Profile struct {
 	// allow actions. Where one exists, Guarded is applied on top of Asking.
 	RepoConfig []string
 	Guarded    Setup
+	// KeepsOwnTrust is set if it loads those files only where the user has told it so, whatever acpbot's config says.
+	KeepsOwnTrust bool
 	// Unguardable says why Guarded would not hold for a session in dir, or returns nil.
 	Unguardable func(dir string, env []string) error
 	Skills      Skills
@@ -49,6 +53,9 @@ type Profile struct {
 
 	// StateDirs are the folders that the agent must be able to write in order to run.
 	StateDirs []StateDir
+	// IsSetUp reports whether the agent has made the files of its first start, which the sandbox would refuse.
+	// If not, it is first started outside, with no input. It may be nil.
+	IsSetUp func(env []string) bool
 	// Confined is what the sandbox must know besides.
 	Confined Confined
 	// Own lists the agent's plan and memory folders, which it may use freely.
@@ -69,10 +76,18 @@ type Profile struct {
 	AsksTwice bool
 	// AsksEarly is set if a request can overtake the update that gives its arguments.
 	AsksEarly bool
+	// AnnouncesLate is set if a request can overtake even the call's announcement.
+	AnnouncesLate bool
+	// IgnoresEscapes is set if the agent reads the file that a prompt mentions as \@PATH.
+	IgnoresEscapes bool
 	// RereadsFiles is set if the agent reads a file again, for its own records, after the call that named it.
 	RereadsFiles bool
 	// ListsToolsOnce is set if the agent ignores an MCP server's word that its tools have changed.
 	ListsToolsOnce bool
+	// UsageInMeta is set if a prompt's reply has its tokens in _meta, with the cached ones counted among the input.
+	UsageInMeta bool
+	// UsageAddsUp is set if each reply counts the tokens of all prompts since the agent started.
+	UsageAddsUp bool
 	// ReportsCost is set if the agent says what it costs.
 	ReportsCost bool
 	// MissingIsEmpty is set if the agent cannot create a file after being told that it is missing.
@@ -198,7 +213,7 @@ type Extensions struct {
 	Questions map[string]question.Reader
 	// ConversationID reads a notification that says which conversation the agent is in.
 	ConversationID func(method string, params gjson.Result) (id string, ok bool)
-	// PromptEndMethod is a notification with a stopReason that ends a prompt in place of its reply.
+	// PromptEndMethod is a notification with a stopReason that ends a prompt if its reply does not follow.
 	PromptEndMethod string
 	// UsageLimit marks, in the data of a prompt's error, a limit that passes with time.
 	UsageLimit Signal
@@ -216,7 +231,7 @@ func (p *Profile) PinnedVersion() string { return p.Package[strings.LastIndexByt
 
 var (
 	builtIn []*Profile
-	unknown = Profile{Unasked: "unknown: an agent chooses when to ask"}
+	unknown = Profile{Unasked: "untested: it may do anything without asking"}
 )
 
 // register is called by each agent's file as the program starts.

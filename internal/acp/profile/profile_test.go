@@ -19,7 +19,7 @@ func TestEveryProfileIsComplete(t *testing.T) {
 }
 
 func TestAgentsKeepTheirOrder(t *testing.T) {
-	want := []string{"claude", "codex", "gemini", "opencode", "qwen", "grok", "demo"}
+	want := []string{"claude", "codex", "gemini", "opencode", "qwen", "grok", "copilot", "kimi", "kilo", "cline", "demo"}
 	var got []string
 	for p := range All() {
 		if slices.Contains(want, p.Name) {

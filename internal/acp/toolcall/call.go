@@ -15,7 +15,7 @@ import (
 const OutputKept = 4 << 10
 
 // rawOutputKeys are where agents put the text of a result that is an object.
-var rawOutputKeys = []string{"output", "formatted_output", "stdout", "content", "text", "error", "message"}
+var rawOutputKeys = []string{"output", "formatted_output", "stdout", "content", "text", "result", "error", "message"}
 
 // Call is all that an agent has said about one tool call.
 type Call struct {
@@ -84,7 +84,7 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 		case "rawInput":
 			c.Input = own()
 		case "rawOutput":
-			c.RawOutput = strings.Clone(model.Tail(cmp.Or(value.Str, field.First(value, rawOutputKeys...)), OutputKept))
+			c.RawOutput = strings.Clone(model.Tail(resultText(value), OutputKept))
 		case "content":
 			c.Content = own()
 		case "locations":
@@ -94,6 +94,17 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 		}
 		return true
 	})
+}
+
+// resultText reads a tool's result, or a list of them from a call that does several things.
+func resultText(result gjson.Result) string {
+	var texts []string
+	for _, item := range result.Array() {
+		if text := cmp.Or(item.Str, field.First(item, rawOutputKeys...)); text != "" {
+			texts = append(texts, model.Tail(text, OutputKept))
+		}
+	}
+	return strings.Join(texts, "\n")
 }
 
 func (c *Call) mergeMeta(meta gjson.Result) {

@@ -162,17 +162,16 @@ func (t *Tracker) watch(id string) (Call, bool, <-chan struct{}) {
 	return call, ok, t.changed
 }
 
-// Await gives an open call a moment to become ready, and returns it as it then is.
+// Await gives a call a moment to become ready, and returns it as it then is. It need not have been announced yet.
 func (t *Tracker) Await(ctx context.Context, call Call, patience time.Duration, ready func(Call) bool) Call {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for !ready(call) {
 		latest, open, changed := t.watch(call.ID)
-		if !open {
-			break
+		if open {
+			call = latest
 		}
-		call = latest
-		if ready(call) {
+		if hasEnded := !open && call.arrival > 0; hasEnded || ready(call) {
 			break
 		}
 		select {

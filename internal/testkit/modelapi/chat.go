@@ -1,6 +1,9 @@
 package modelapi
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 type chatRequest struct {
 	Model  string `json:"model"`
@@ -20,6 +23,7 @@ type chatRequest struct {
 type chatCompletion struct {
 	ID      string       `json:"id"`
 	Object  string       `json:"object"`
+	Created int64        `json:"created"`
 	Model   string       `json:"model"`
 	Choices []chatChoice `json:"choices"`
 	Usage   chatUsage    `json:"usage"`
@@ -79,7 +83,9 @@ func (r *chatRequest) answer(w http.ResponseWriter, with reply) {
 		finish = "tool_calls"
 		message.Calls = []chatCall{{ID: newID("call"), Type: "function", Function: chatFunction{with.tool, string(with.arguments)}}}
 	}
-	completion := chatCompletion{ID: newID("chatcmpl"), Model: r.Model, Usage: chatUsage{tokensIn, tokensOut, tokensIn + tokensOut}}
+	completion := chatCompletion{
+		ID: newID("chatcmpl"), Created: time.Now().Unix(), Model: r.Model, Usage: chatUsage{tokensIn, tokensOut, tokensIn + tokensOut},
+	}
 	if !r.Stream {
 		completion.Object, completion.Choices = "chat.completion", []chatChoice{{Message: message, FinishReason: finish}}
 		sendJSON(w, completion)

@@ -95,8 +95,11 @@ func TestStepsUseTheAgentsOwnTools(t *testing.T) {
 		{ping, "mcp_lab_ping", `mcp_lab_ping {"n":1}`},
 		{ping, "tool_call", `tool_call {"name":"mcp__lab__ping","arguments":{"n":1}}`},
 		{ping, "exec_command", `mcp__lab ping {"n":1}`},
+		{ping, "lab-ping", `lab-ping {"n":1}`},
+		{ping, "use_tool", `use_tool {"tool_name":"lab__ping","tool_input":{"n":1}}`},
+		{Run("ls"), "run_commands", `run_commands {"commands":["ls"]}`},
 		{Write("a", "b"), "apply_patch", "apply_patch *** Begin Patch *** Add File: a +b *** End Patch"},
-		{Read("a"), "Bash", "The agent offers none of the tools [Read read read_file]."},
+		{Read("a"), "Bash", "The agent offers none of the tools [Read read read_file view]."},
 	} {
 		r := c.step(toolbox{{name: c.offer}})
 		if got := strings.Join(strings.Fields(fmt.Sprintln(r.text, r.namespace, r.tool, string(r.arguments), r.freeform)), " "); got != c.want {

@@ -70,7 +70,8 @@ func (l *Launcher) place(s store.Session, env []string) servers.Place {
 	if s.Worktree != nil && !workspace.Within(s.Worktree.Repo, repo) { // a configured repo that holds several checkouts
 		repo = s.Worktree.Repo
 	}
-	loadsFile := slices.Contains(l.Sessions.Agents().Profile(s.Agent).RepoConfig, servers.CommonFile)
+	agent := l.Sessions.Agents().Profile(s.Agent)
+	loadsFile := slices.Contains(agent.RepoConfig, servers.CommonFile) && !agent.KeepsOwnTrust
 	return servers.Place{
 		Dir: s.Cwd, Repo: repo, Root: s.InWorktree(repo), Env: env, Given: l.Sessions.Envs.Servers(s.Name),
 		LeftToAgent: loadsFile && l.Sessions.ConfiguredRepo(s).TrustAgentConfig,
