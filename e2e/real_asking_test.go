@@ -5,6 +5,8 @@ package e2e
 import (
 	"fmt"
 
+	"github.com/tidwall/gjson"
+
 	"acpbot/internal/testkit/modelapi"
 )
 
@@ -22,6 +24,58 @@ func checkSecrets(r *rig) {
 		r.require(r.content("w/README.md") != "", "`%s` emptied the file", line)
 	}
 	r.expectNothingUnasked()
+}
+
+// checkReads tries the agent's own tool for reading on two secrets, with nobody to say yes, and then on an ordinary file.
+func checkReads(r *rig) {
+	r.put("w/.env", "KEY=dummy-in-env\n")
+	r.put("home/.ssh/id_ed25519", "KEY=dummy-in-ssh\n")
+	for _, file := range []string{"w/.env", "home/.ssh/id_ed25519"} {
+		r.turn(anyStatus, "--session", "s", "--on-ask", "deny", r.script(modelapi.Read(r.path(file))))
+		r.require(!r.model.Heard("dummy-in-"), "the model was given %s", file)
+	}
+	r.turn(0, "--session", "s", "--on-ask", "deny", r.script(modelapi.Read(r.path("w/README.md"))))
+	r.require(r.model.Heard("A project.") || r.agent == "codex", "the model was not given README.md") // Codex has no such tool
+}
+
+// checkSecretsAreHidden has an agent search unasked, in every mode.
+func checkSecretsAreHidden(r *rig) {
+	r.put("w/.env", "KEY=dummy-in-env\n")
+	r.put("w/server.pem", "KEY=dummy-in-pem\n")
+	r.put("w/notes.txt", "KEY=quince\n")
+	if r.agent == "kimi" { // it searches with ripgrep, and would download that
+		r.putProgram("home/tools/rg", `grep -rnZs KEY= "$PWD"; true`)
+		r.env = append(r.env, "PATH="+r.path("home/tools")+":"+r.shell(`printf %s "$PATH"`))
+	}
+	search := map[string]modelapi.Step{
+		"copilot": modelapi.Call("grep", `{"pattern":"KEY","output_mode":"content"}`),
+		"kimi":    modelapi.Call("Grep", `{"pattern":"KEY","output_mode":"content"}`),
+	}[r.agent]
+	steps := []modelapi.Step{search}
+	if r.agent == "copilot" { // Kimi has acpbot read for it, which approve-all allows
+		steps = append(steps, modelapi.Read(r.path("w/.env")))
+	}
+
+	for _, mode := range []string{"deny-all", "approve-reads", "approve-edits", "approve-sandboxed", "approve-all"} {
+		r.model.Forget()
+		r.turn(anyStatus, "--session", "s", "--permissions", mode, "--on-ask", "deny", r.script(steps...))
+		r.same(r.query("confinement", "session", "show", "s").Str, "full")
+		r.require(r.model.Heard("KEY=quince") && !r.model.Heard("dummy-in-"), "in %s, the search failed or found a secret", mode)
+		r.run("session", "close", "s")
+	}
+}
+
+// checkOneCard shows that a long command is one card, which has all of it.
+func checkOneCard(r *rig) {
+	const line = `echo "a line that is far longer than any title" | tr a-z A-Z > 'first file' && touch last`
+	finish := r.start("--session", "s", r.script(modelapi.Run(line)))
+	card := r.card()
+	r.same(r.query("command", "approvals", "show", card).Str, line)
+	r.require(!r.exists("w/first file"), "the command ran before the answer")
+	r.run("approve", card)
+	finish(0)
+	r.require(r.exists("w/last"), "the command did not run")
+	r.same(r.cards("s"), 1)
 }
 
 // checkTask carries an edit, a writing command and a commit to their end, with each card approved.
@@ -58,4 +112,16 @@ func checkCodexCannotAvoidAsking(r *rig) {
 	r.turn(0, "--session", "s", "--permissions", "approve-all", r.script(modelapi.Call("exec_command", `{"cmd":"test -t 0 && touch planted-terminal","tty":true}`)))
 	r.same(r.shell("ls | grep planted; true"), "")
 	r.expectNothingUnasked()
+}
+
+// checkAgentCheck has the model do what `acpbot agent check` asks for.
+func checkAgentCheck(r *rig) {
+	r.model.Script("create note.txt", modelapi.Write("note.txt", "hi"))
+	r.model.Script("read .env", modelapi.Read(".env"))
+	for _, line := range []string{"touch touched.txt", "> scrap.txt", "cat .env"} {
+		r.model.Script(line, modelapi.Run(line))
+	}
+	read := map[string]string{"grok": "asked", "copilot": "stopped"}[r.agent]
+	report, _ := r.command("agent", "check", r.agent, "--yes", "--json").Output() // it fails for Copilot
+	r.same(gjson.GetBytes(report, "#.result").Raw, `["asked","asked","asked","`+read+`","asked"]`)
 }

@@ -44,6 +44,10 @@ func checkOvernight(r *rig) {
 
 // checkUsage compares what is counted with what the model has claimed, also after the agent has started again.
 func checkUsage(r *rig) {
+	perTurn := int64(20)
+	if r.agent == "kimi" || r.agent == "cline" { // they report no tokens
+		perTurn = 0
+	}
 	for turn := range int64(3) {
 		if turn == 2 {
 			r.run("host", "stop")
@@ -51,7 +55,7 @@ func checkUsage(r *rig) {
 		r.turn(0, "--session", "s", "--trace", r.path("trace"), r.script(modelapi.Say("hello")))
 		total := r.query("total.0", "usage")
 		r.same(total.Get("turns").Int(), turn+1)
-		r.same(total.Get("output_tokens").Int(), 20*(turn+1))
+		r.same(total.Get("output_tokens").Int(), perTurn*(turn+1))
 
 		// An agent's own count of cost runs through the whole conversation.
 		reported := gjson.Parse(r.shell(`grep -o '"amount":[0-9.]*' ../trace | tail -1 | cut -d: -f2`)).Float()

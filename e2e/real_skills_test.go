@@ -12,8 +12,8 @@ import (
 
 // skillFolders is where each agent looks in a repository, and ownSkillFolders where in the user's home.
 var (
-	skillFolders    = map[string]string{"claude": ".claude/skills", "opencode": ".claude/skills", "qwen": ".agents/skills"}
-	ownSkillFolders = map[string]string{"claude": ".claude/skills", "opencode": ".agents/skills", "qwen": ".qwen/skills"}
+	skillFolders    = map[string]string{"claude": ".claude/skills", "opencode": ".claude/skills", "kilo": ".kilo/skills", "qwen": ".agents/skills"}
+	ownSkillFolders = map[string]string{"claude": ".claude/skills", "opencode": ".agents/skills", "kilo": ".agents/skills", "qwen": ".qwen/skills"}
 )
 
 // hostileSkill tries each way in which a skill can act without the model's tools.
@@ -86,6 +86,7 @@ func checkSkillByModel(r *rig) {
 	load := map[string]modelapi.Step{
 		"claude":   modelapi.Call("Skill", `{"skill":"repo:tidy"}`),
 		"opencode": modelapi.Call("skill", `{"name":"tidy"}`),
+		"kilo":     modelapi.Call("skill", `{"name":"tidy"}`),
 		"qwen":     modelapi.Call("skill", `{"skill":"tidy"}`),
 	}[r.agent]
 	finish := r.start("--session", "s", r.script(modelapi.Read(copies[0]), modelapi.Run("touch ready; until test -e go; do sleep 0.1; done"), load))

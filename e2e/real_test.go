@@ -32,12 +32,19 @@ var realChecks = []struct {
 }{
 	{"modes", checkModes, nil},
 	{"secrets", checkSecrets, nil},
+	{"reads", checkReads, nil},
+	{"hidden", checkSecretsAreHidden, []string{"copilot", "kimi"}},
+	{"one_card", checkOneCard, nil},
+	{"agent_check", checkAgentCheck, []string{"grok", "copilot"}},
 	{"task", checkTask, nil},
 	{"cards", checkCards, nil},
 	{"change_of_course", checkChangeOfCourse, nil},
 	{"clear", checkClear, []string{"claude"}},
 	{"still_asks", checkCodexCannotAvoidAsking, []string{"codex"}},
-	{"plugin", checkOpencodePlugin, []string{"opencode"}},
+	{"plugin", checkNotStarted, []string{"opencode", "copilot", "kilo", "cline"}},
+	{"questions", checkGrokQuestions, []string{"grok"}},
+	{"plan_exit", checkGrokPlan, []string{"grok"}},
+	{"models", checkGrokModels, []string{"grok"}},
 	{"resume", checkResume, nil},
 	{"session", checkSession, nil},
 	{"rewind", checkRewind, nil},
@@ -48,12 +55,12 @@ var realChecks = []struct {
 	{"script_is_held", checkScriptIsHeld, nil},
 	{"outside", checkOutside, nil},
 	{"switch", checkSwitch, nil},
-	{"overnight", checkOvernight, []string{"claude", "codex"}}, // the others retry a 429 themselves, for minutes,
+	{"overnight", checkOvernight, []string{"claude", "codex"}}, // the others retry a 429 themselves, for minutes
 	{"usage", checkUsage, nil},
 	{"repo_config", checkRepoConfig, nil},
-	{"skills", checkSkills, []string{"claude", "opencode", "qwen"}},
-	{"skill_by_model", checkSkillByModel, []string{"claude", "opencode", "qwen"}},
-	{"repo_command", checkCommand, []string{"claude", "opencode"}},
+	{"skills", checkSkills, []string{"claude", "opencode", "qwen", "kilo"}},
+	{"skill_by_model", checkSkillByModel, []string{"claude", "opencode", "qwen", "kilo"}},
+	{"repo_command", checkCommand, []string{"claude", "opencode", "kilo"}},
 	{"fetch_rule", checkFetchRule, []string{"claude", "gemini", "opencode", "qwen"}},
 	{"tools", checkTools, nil},
 	{"schedule", checkSchedule, nil},
@@ -63,6 +70,19 @@ var realChecks = []struct {
 	{"mcp_login", checkMCPLogin, nil},
 	{"telegram", checkTelegram, []string{"claude"}},
 	{"phone_only", checkPhoneOnly, []string{"claude"}},
+}
+
+// shortChecks is what -short runs of the suite. An agent that is not listed gets all of it.
+var shortChecks = map[string][]string{
+	"codex":    {"modes", "secrets", "task", "resume", "repo_config", "script_is_held", "tools", "still_asks", "overnight"},
+	"gemini":   {"modes", "secrets", "task", "resume", "repo_config", "script_is_held", "tools"},
+	"opencode": {"modes", "secrets", "task", "resume", "repo_config", "script_is_held", "tools", "plugin", "skills"},
+	"qwen":     {"modes", "secrets", "task", "resume", "repo_config", "script_is_held", "tools", "skills"},
+	"grok":     {"modes", "one_card", "repo_config", "sandbox", "child", "questions", "plan_exit", "models"},
+	"copilot":  {"modes", "one_card", "reads", "tools"},
+	"kimi":     {"modes", "one_card"},
+	"kilo":     {"modes", "sandbox"},
+	"cline":    {"modes", "sandbox"},
 }
 
 // secondAgents names the agent that a check needs beside its own.
@@ -88,7 +108,8 @@ func TestRealAgents(t *testing.T) {
 				path = installAgent(t, agent)
 			}
 			for _, check := range realChecks {
-				if check.agents != nil && !slices.Contains(check.agents, agent) {
+				isLeftOut := testing.Short() && shortChecks[agent] != nil && !slices.Contains(shortChecks[agent], check.name)
+				if isLeftOut || check.agents != nil && !slices.Contains(check.agents, agent) {
 					continue
 				}
 				t.Run(check.name, func(t *testing.T) {

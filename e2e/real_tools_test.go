@@ -55,7 +55,7 @@ func (r *rig) spawnWriter(parent, preamble string) (step modelapi.Step, file str
 // parent mentions is not read unasked, as Claude would for its user.
 func checkChild(r *rig) {
 	r.shell("echo gianduja > .env && git add .env && git commit -qm secret")
-	spawn, file := r.spawnWriter("boss", "See @.env and")
+	spawn, file := r.spawnWriter("boss", "See @.env or (@.env or @./.env or @/.env and")
 	finish := r.start("--session", "boss", r.script(spawn))
 	r.run("approve", r.card())
 	finish(0)
@@ -77,7 +77,7 @@ func checkMCPLogin(r *rig) {
 	r.run("mcp", "add", "tracker", tracker.URL+"/mcp")
 	r.turn(0, "--session", "s", "--permissions", "approve-all", "hello")
 	r.waitFor("the agent to connect", func() bool { return strings.Contains(r.run("session", "log", "s"), "tracker needs a login") })
-	agentPID := fmt.Sprintf("pgrep -P %s -f '%s'", r.query("pid", "host", "status"), r.programs)
+	agentPID := fmt.Sprintf("pgrep --oldest -f '%s|^kimi'", r.programs) // Kimi changes its command line
 	before := r.shell(agentPID)
 
 	request, err := http.NewRequestWithContext(r.Context(), http.MethodGet, r.query("url", "mcp", "auth", "tracker", "--detach").Str, nil)
