@@ -17,7 +17,7 @@ echo "$@" >>"$AGENT_DIR/downloads"
 test -e "$AGENT_DIR/offline" && { echo 'network is down'; exit 1; }
 /bin/mkdir -p "$3/node_modules/.bin"
 case "$*" in *grok*) /bin/mkdir -p "${GROK_HOME:=$HOME/.grok}" && echo rewritten >"$GROK_HOME/config.toml" ;; esac
-for name in claude-agent-acp codex-acp gemini opencode qwen grok; do /bin/cp "$AGENT_DIR/package" "$3/node_modules/.bin/$name"; done
+for name in claude-agent-acp codex-acp gemini opencode qwen grok copilot kimi kilo cline; do /bin/cp "$AGENT_DIR/package" "$3/node_modules/.bin/$name"; done
 `)
 }
 

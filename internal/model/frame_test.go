@@ -9,3 +9,10 @@ func TestUnframedKeepsEveryWordAndAForgedFrame(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestInertEscapesEveryMentionOnce(t *testing.T) {
+	const text, want = `/x @a (@b "@c é@d @@e me@example.test`, `\/x \@a (\@b "\@c é\@d \@\@e me@example.test`
+	if got := Inert(text); got != want || Inert(got) != want {
+		t.Errorf("got %s, and then %s", got, Inert(got))
+	}
+}
