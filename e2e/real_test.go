@@ -70,6 +70,7 @@ var realChecks = []struct {
 	{"mcp_login", checkMCPLogin, nil},
 	{"telegram", checkTelegram, []string{"claude"}},
 	{"phone_only", checkPhoneOnly, []string{"claude"}},
+	{"acpx", checkAcpx, []string{"claude"}},
 }
 
 // shortChecks is what -short runs of the suite. An agent that is not listed gets all of it.
@@ -121,6 +122,9 @@ func TestRealAgents(t *testing.T) {
 					programs := path
 					if second := secondAgents[check.name]; second != "" {
 						programs += ":" + installAgent(t, second)
+					}
+					if check.name == "acpx" {
+						programs += ":" + installAcpx(t)
 					}
 					runInCopy(t, programs)
 				})
