@@ -38,7 +38,7 @@ func Measure(ctx context.Context, paths config.Paths) (use Use) {
 		"worktrees":                 {paths.Beside("worktrees")},
 		"attachments":               {paths.Beside("files"), paths.Sent()},
 		"sandbox caches":            {paths.Beside("caches"), paths.Beside("tmp")},
-		"agents' files":             {paths.Beside("launch"), paths.Beside("agents"), paths.Beside("bin")},
+		"agents' files":             {paths.Beside("launch"), paths.Beside("bin")},
 	} {
 		if part := (Part{name, bytesUnder(ctx, places)}); part.Bytes > 0 {
 			use = append(use, part)
