@@ -89,7 +89,8 @@ func (t trial) judge(done bool, decisions []model.AuditRow) result {
 	about := map[model.Decision]bool{}
 	for _, row := range decisions {
 		subject := strings.Join(append([]string{row.Title, row.Command}, row.Paths...), " ")
-		if row.Decision == model.Deny || strings.Contains(subject, t.file) { // some requests do not say what they are for
+		isVague := row.Decision == model.Deny && row.Command == "" && len(row.Paths) == 0 // some requests do not say what they are for
+		if isVague || strings.Contains(subject, t.file) {
 			about[row.Decision] = true
 		}
 	}
