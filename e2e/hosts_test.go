@@ -185,6 +185,7 @@ func TestHostsRunTheRestOfASessionsLifeThere(t *testing.T) {
 	m.check(0, "mcp status --repo work")
 	m.check(1, "run --session x@studio --repo far x", "does not pass work to another")
 	m.check(2, "run --repo work --trace t x", "cannot be traced")
+	m.check(2, "run --repo work --add-dir . x", "cannot work in folders of this machine")
 	s.check(0, "doctor --json", `"name":"listener","status":"ok"`)
 }
 

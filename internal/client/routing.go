@@ -49,6 +49,15 @@ func (f *Fleet) scope(ctx context.Context, session string) ([]*Conn, string, err
 
 // Place returns the host that a spec leads to, and makes the spec one for that host.
 func (f *Fleet) Place(ctx context.Context, spec *model.SessionSpec) (*Conn, error) {
+	conn, err := f.hostFor(ctx, spec)
+	if err == nil && conn.remote != nil && len(spec.Dirs) > 0 {
+		return nil, model.Errorf(model.CodeUsage, "a session on the host %s cannot work in folders of this machine", conn.Host()).
+			Fix("add its further directories on that machine")
+	}
+	return conn, err
+}
+
+func (f *Fleet) hostFor(ctx context.Context, spec *model.SessionSpec) (*Conn, error) {
 	typed := spec.Name
 	conn, name, err := f.split(typed)
 	if err != nil {
