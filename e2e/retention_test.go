@@ -53,13 +53,13 @@ func TestALongLivedSessionLosesOnlyWhatIsOld(t *testing.T) {
 	m.same(m.json("session", "list").Get("#.name").Raw, `["s"]`)
 	m.check(0, "session search urandom", "No transcript has that")
 	m.check(4, "session diff s --turn 1", "no .*turn 1")
-	m.check(0, "session diff s", `(?m)^\+three`, "turn 2: .*older than sessions.keep")
-	m.check(2, "session rewind s --to 0", "older than sessions.keep")
+	m.check(0, "session diff s", `(?m)^\+three`, "Not all can be shown: the snapshots up to turn 2 were old")
+	m.check(2, "session rewind s --to 0", "were old, and have been deleted")
 
 	m.run("session", "undo", "s", "--yes")
 	m.same(m.content("w/data"), "two\n")
 	m.collect(afterAMoment())
-	m.check(4, "session undo s --yes", "older than sessions.keep")
+	m.check(4, "session undo s --yes", "were old, and have been deleted")
 	m.run("run", "--session", "s", "sh echo four >data")
 	m.check(0, "session diff s --turn 4", `(?m)^-two`)
 }
@@ -76,6 +76,7 @@ func TestGCShowsFirstAndKeepsWorkThatIsNowhereElse(t *testing.T) {
 	afterAMoment()
 
 	m.check(0, "gc", "Nothing is from before", "freed")
+	m.check(2, "gc --older-than 0", "more than 0")
 	m.check(0, "doctor", "disk: .*transcripts and audit log .*acpbot gc")
 	m.check(0, "gc --older-than 1ms --dry-run", "2 closed sessions", `\d+ events of transcripts`, "2 changes")
 	m.check(2, "gc --older-than 1ms", "2 closed sessions", "add --yes")

@@ -24,6 +24,8 @@ type Changes struct {
 	Paths     List[string] `json:"paths"`
 	Diff      string       `json:"diff"`
 	Truncated bool         `json:"truncated,omitempty"`
+	// Expired is set if some of the change, or all of it, is so old that its snapshots have been deleted.
+	Expired bool `json:"expired,omitempty"`
 	// Stat counts the lines of each of Paths.
 	Stat []FileStat `json:"stat,omitempty"`
 	// Kept holds those of Paths that an undo leaves as they are.

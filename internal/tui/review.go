@@ -57,7 +57,9 @@ func (r *review) load() tea.Cmd {
 }
 
 func (r *review) show(changes model.Changes) {
-	r.empty = view.NothingChanged
+	if r.empty = view.NothingChanged; changes.Expired {
+		r.empty = "Nothing has changed since."
+	}
 	if changes.Diff == r.changes.Diff && slices.Equal(changes.Stat, r.changes.Stat) {
 		r.changes = changes
 		return

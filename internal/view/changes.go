@@ -67,5 +67,8 @@ func Caveat(c model.Changes) string {
 	if len(c.Unrestored) == 0 {
 		return ""
 	}
+	if c.Expired {
+		return "Not all can be shown: " + strings.Join(c.Unrestored, "; ") + "."
+	}
 	return "Undo does not take back all that " + c.Name() + " did:\n- " + strings.Join(c.Unrestored, "\n- ")
 }

@@ -21,7 +21,7 @@ func approveCommand(f *cmdutil.Factory) *cobra.Command {
 	}
 	cmdutil.ChoiceFlag(cmd, &answer.Remember, "remember",
 		[]string{string(model.ReachTurn), string(model.ReachSession), string(model.ReachRepo), string(model.ReachRun)},
-		"also save the rule that the card shows, for this turn, this session, this repo or this workflow's run")
+		"also save the rule that the card shows, for this `scope`: turn, session, repo or a workflow's run")
 	cmd.Flags().BoolVar(&answer.Wider, "wider", false, "with --remember, save the card's wider rule instead")
 	return cmd
 }

@@ -86,7 +86,7 @@ func NewSessionFlags(cmd *cobra.Command, spec *model.SessionSpec) {
 
 // DirsFlag adds --add-dir.
 func DirsFlag(cmd *cobra.Command, spec *model.SessionSpec) {
-	ParsedFlag(cmd, "add-dir", "directory", "also work in this `directory`; may be repeated", func(text string) error {
+	ParsedFlag(cmd, "add-dir", "directory", "also work in this `directory`; may be repeated, and replaces those of an earlier command", func(text string) error {
 		dir, err := Absolute(text)
 		spec.Dirs = append(spec.Dirs, dir)
 		return err

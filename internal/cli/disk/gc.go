@@ -36,12 +36,19 @@ func GCCommand(f *cmdutil.Factory) *cobra.Command {
 host also does that when it starts, and daily, but only gc shrinks the database.
 The audit log stays, and so does a worktree with work that is nowhere else.`,
 		Example: "  acpbot gc\n  acpbot gc --older-than 14d --dry-run",
-		RunE:    f.Run(cmdutil.ValidConfig, o.run),
+		Args:    o.check, RunE: f.Run(cmdutil.ValidConfig, o.run),
 	}
 	cmdutil.DurationFlag(cmd, &o.olderThan, "older-than", "go by this age in place of sessions.keep")
 	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show it, and delete nothing")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+func (o *gcOptions) check(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("older-than") && o.olderThan == 0 { // it could mean all or, as for sessions.keep, nothing
+		return model.Errorf(model.CodeUsage, "--older-than must be more than 0").Fix("to delete all that can go, give 1s")
+	}
+	return cmdutil.Takes(0, 0)(cmd, args)
 }
 
 func (o *gcOptions) run(ctx context.Context, c cmdutil.Call) error {
@@ -82,7 +89,7 @@ func garbageText(g model.Garbage) string {
 	add(g.Sessions, "closed session", "")
 	add(g.Events, "event", " of transcripts")
 	add(g.Changes, "change", " that can still be shown and undone")
-	add(g.Files, "file", fmt.Sprintf(" that were attached, sent or cached (%s)", size(g.FileBytes)))
+	add(g.Files, "file", fmt.Sprintf(", attached, sent or cached (%s)", size(g.FileBytes)))
 
 	switch {
 	case g.Before.IsZero():

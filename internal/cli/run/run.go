@@ -51,7 +51,7 @@ Ctrl-C cancels the turn; closing the terminal does not.`,
 	cmdutil.DurationFlag(cmd, &o.Prompt.MaxTime, "max-time", "stop after this long, whatever the turn is doing")
 	flags := cmd.Flags()
 	flags.StringVar(&o.Prompt.Model, "model", "", "the agent's `model`")
-	flags.StringVar(&o.Prompt.Effort, "effort", "", "how hard the model thinks, as one of the agent's `levels`")
+	flags.StringVar(&o.Prompt.Effort, "effort", "", "how hard the model thinks: a `level` that the agent offers")
 	flags.StringVar(&o.Prompt.AgentMode, "mode", "", "the agent's own `mode`, such as plan")
 	flags.BoolVarP(&o.Prompt.Confirmed, "yes", "y", false, "accept a mode in which the agent stops asking")
 	flags.BoolVarP(&o.Continue, "continue", "c", false, "continue the newest session of the directory")

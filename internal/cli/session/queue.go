@@ -20,6 +20,9 @@ func cancelledText(c model.Cancellation) string {
 	if c.Running {
 		turn = "cancelled the running turn"
 	}
+	if c.Dropped == 0 {
+		return turn
+	}
 	return fmt.Sprintf("%s, and dropped %s", turn, view.Counted(c.Dropped, "queued prompt"))
 }
 

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (o *removeOptions) run(ctx context.Context, c cmdutil.Call) error {
 func (o *removeOptions) remove(sessions client.Sessions, ctx context.Context, name string) (model.Closed, error) { //nolint:revive // it is an endMethod
 	if o.fromAgent {
 		if closed, err := sessions.DeleteConversation(ctx, name, api.Caller{Env: os.Environ()}); err != nil {
-			return closed, err
+			return closed, fmt.Errorf("session %s was not removed: %w", name, err)
 		}
 	}
 	return sessions.Remove(ctx, name)

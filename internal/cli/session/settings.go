@@ -32,11 +32,12 @@ of the transcript. For acpbot's own permission mode, see "acpbot permissions".`,
 
 	flags := cmd.Flags()
 	flags.StringVar(&o.Model, "model", "", "the agent's `model`")
-	flags.StringVar(&o.Effort, "effort", "", "how hard the model thinks, as one of the agent's `levels`")
+	flags.StringVar(&o.Effort, "effort", "", "how hard the model thinks: a `level` that the agent offers")
 	flags.StringVar(&o.AgentMode, "mode", "", "the agent's own `mode`, such as plan")
 	flags.StringVar(&o.Cwd, "cwd", "", "work in this `directory`")
 	flags.StringVarP(&o.Agent, "agent", "a", "", "switch to the agent with this `name`")
 	flags.StringToStringVar(&o.Options, "option", nil, "give another of the agent's settings a value, as `ID=VALUE`")
+	flags.Lookup("option").DefValue = ""
 	cmdutil.MaxCostFlag(cmd, &o.MaxCost)
 	flags.BoolVarP(&o.Confirmed, "yes", "y", false, "accept a mode in which the agent stops asking")
 	return cmd

@@ -32,7 +32,7 @@ func (s Style) Session(d model.SessionDetail) string {
 		"name", d.Name, "title", d.Title, "state", string(d.State), "paused", view.WhyPaused(d.Session),
 		"agent", d.Agent, "model", d.Model, "effort", d.Effort, "agent mode", d.AgentMode,
 		"permissions", string(d.Permissions), "confinement", view.SandboxOf(d.Permissions, d.Confinement).Sentence,
-		"directory", d.Cwd, "branch", d.Branch,
+		"directory", d.Cwd, "also in", strings.Join(d.Dirs, ", "), "branch", d.Branch,
 		"parent", d.Parent, "schedule", d.Schedule, "started", d.Created.Local().Format(time.DateTime),
 		"last active", d.LastActive.Local().Format(time.DateTime),
 		"context", view.Context(d.Usage), "cost", view.Cost(d.Usage), "max cost", view.MaxCost(d.Session),

@@ -80,7 +80,7 @@ func spanOf(all []store.Change) (span store.Change) {
 			span.Before = change.Before
 		}
 		if change.Expired {
-			span.Unrestored = []string{nameOf(change) + ": " + expiredNotice}
+			span.Expired, span.Unrestored = true, []string{"the snapshots up to " + nameOf(change) + " were old, and have been deleted"}
 		}
 	}
 	return span
@@ -114,7 +114,7 @@ func (t *Tracker) show(ctx context.Context, change *store.Change) (_ model.Chang
 		ID: change.ID, Turn: change.Turn, TurnNumber: change.TurnNumber, Undo: change.Undo, File: change.File, Recovered: change.Recovered,
 		Rewind: change.Rewind != nil, Conversation: t.canGoBack(*change),
 		Paths: found.Paths, Diff: found.Diff, Truncated: found.Truncated, Kept: found.Kept, Unrestored: change.Unrestored,
-		Stat: found.Stat,
+		Stat: found.Stat, Expired: change.Expired,
 	}
 	if len(found.Kept) > 0 {
 		names := make([]string, len(found.Kept))

@@ -11,7 +11,7 @@ import (
 	"acpbot/internal/host/internal/store"
 )
 
-const expiredNotice = "what changed up to here is older than sessions.keep, and has no snapshots any more"
+const expiredNotice = "the snapshots up to here were old, and have been deleted"
 
 // CountExpired counts the changes that Expire would drop.
 func (t *Tracker) CountExpired(before time.Time, firstKept int64) (int, error) {

@@ -98,7 +98,7 @@ func (c *card) rulesFor(answer model.Answer, by model.Actor) ([]model.Rule, erro
 	reach, rules := answer.Remember, slices.Clone(c.Saves(answer))
 	switch {
 	case reach == "" && answer.Wider:
-		return nil, model.Errorf(model.CodeUsage, "a wider rule needs somewhere to hold").Fix("remember it for the session or the repo")
+		return nil, model.Errorf(model.CodeUsage, "wider goes with remember, which says where the rule holds").Fix("also choose to remember it, for the session or the repo")
 	case reach == "":
 		return nil, nil
 	case reach == model.ReachRun && c.Workflow == "":
