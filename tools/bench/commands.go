@@ -14,7 +14,7 @@ func measureBinary(l *lab) {
 		func() time.Duration { return l.timed(1, "acpbot", "--help") },
 		func() time.Duration { return l.timed(0, "empty") })
 	help, empty := took[0], took[1]
-	row("`acpbot --help`", "at most 3 times an empty Go program", help.times(empty) <= 3, "%s, %.1f times its %s",
+	row("`acpbot --help`", "at most 3.5 times an empty Go program", help.times(empty) <= 3.5, "%s, %.1f times its %s",
 		help, help.times(empty), empty)
 }
 

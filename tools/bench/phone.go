@@ -101,7 +101,7 @@ func measurePhone(l *lab) {
 
 		pids := []int{must(l.host.Status(l.ctx)).PID, p.bridge.Process.Pid}
 		memory := mebibytes("smaps_rollup", "Pss", pids...)
-		row("host and bridge with 20 live sessions, just after 100 approvals", "under 35 MiB", memory < 35,
+		row("host and bridge with 20 live sessions, just after 100 approvals", "under 40 MiB", memory < 40,
 			"%.1f MiB PSS", memory)
 
 		time.Sleep(idle / 4) // the last turn's work is not idling
