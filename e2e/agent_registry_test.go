@@ -24,7 +24,7 @@ func (m machine) serveRegistry() (flag string, server *httptest.Server) {
 		}
 		binary := func(checksum string) string {
 			return fmt.Sprintf(`{"binary":{%q:{"archive":"%s/program","sha256":%q,"cmd":"./bird","args":["acp"],"env":{"COLOUR":"grey"}}}}`,
-				registry.Platform(), server.URL, checksum)
+				registry.Platform(), "http://"+r.Host, checksum)
 		}
 		fmt.Fprintf(w, `{"agents":[
 			{"id":"heron","version":"1.2.3","description":"Wades \u001b[2J","distribution":%s},
