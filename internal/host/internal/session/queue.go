@@ -143,8 +143,9 @@ func (q Queue) Cancel(name string, turn int64) (result model.Cancellation, err e
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	result.Running = r.turn != nil && r.turn.ctx.Err() == nil && (turn == 0 || turn == r.turn.ID)
-	if result.Running {
+	if r.turn != nil && (turn == 0 || turn == r.turn.ID) {
+		result.Running = r.turn.ctx.Err() == nil
+		r.turn.cancelled.Store(true)
 		r.turn.stop(errCancelled)
 	}
 	if turn == 0 && r.turn == nil && r.gate != nil { // what the agent is doing between turns

@@ -31,6 +31,8 @@ type turn struct {
 	ctx context.Context //nolint:containedctx // the turn's lifetime
 	// stop asks for the turn to end early, and says why.
 	stop context.CancelCauseFunc
+	// cancelled is set also for a turn that is ending already, when stop comes too late to tell.
+	cancelled atomic.Bool
 	// prompted is the agent, from when it is sent the prompt.
 	prompted atomic.Pointer[acp.Agent]
 	// told is the news that went with the prompt. More may come during the turn, and is for the next.

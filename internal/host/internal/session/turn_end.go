@@ -71,6 +71,11 @@ func (t *turn) keepGoing(tx *store.Tx, ended model.Event) model.Event {
 	case ended.StopReason == model.StopInterrupted:
 		queue.carryOnUntil(tx, t.Turn, HostRestarted)
 	}
+
+	if next, _ := tx.NextTurn(t.Session); t.cancelled.Load() && next.Follows == t.ID {
+		queue.Drop(tx, t.Session, next.ID)
+		ended.StopReason, ended.Error = model.StopCancelled, nil
+	}
 	return ended
 }
 
