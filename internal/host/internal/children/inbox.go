@@ -57,7 +57,7 @@ func (in inboxes) deliver(tx *store.Tx, name string) {
 		tx.Notify(name, fmt.Sprintf("its children have started %d turns in a row here; what they say now waits until you have sent a prompt", maxWakings))
 	} else {
 		if _, err := in.sessions.Queue().Add(tx, s, turnOf(s.Inbox)); err != nil {
-			return // with a full queue, the messages wait
+			return // with a full queue or a session that is being closed, the messages wait
 		}
 		s.Inbox = nil
 	}

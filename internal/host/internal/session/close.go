@@ -66,18 +66,13 @@ func (l Lifecycle) end(ctx context.Context, name string, last func(*runner, cont
 	if err != nil {
 		return model.Closed{}, err
 	}
+	defer l.m.markEnding(s.Name)()
 	cancelled, err := l.m.Queue().Cancel(name, 0)
 	if err != nil {
 		return model.Closed{}, err
 	}
 
 	closed := model.Closed{Cancellation: cancelled, Kept: l.m.hooks.closeDependents(ctx, s.Name)}
-	if s.Awaited > 0 { // one of them may have started a turn here meanwhile
-		if _, err := l.m.Queue().Cancel(name, 0); err != nil {
-			return closed, err
-		}
-	}
-
 	kept := make(chan string, 1)
 	err = l.m.between(ctx, name, func(r *runner, _ store.Session) error {
 		why, err := last(r, ctx)
@@ -90,7 +85,29 @@ func (l Lifecycle) end(ctx context.Context, name string, last func(*runner, cont
 	return closed, err
 }
 
+// markEnding has Queue.Add refuse turns for a session, until done is called.
+// Without it, a parent and its child could start each other again while they are being closed.
+func (m *Manager) markEnding(name string) (done func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.ending[name]++
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.ending[name]--; m.ending[name] == 0 {
+			delete(m.ending, name)
+		}
+	}
+}
+
+func (m *Manager) isEnding(name string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.ending[name] > 0
+}
+
 func (r *runner) close(ctx context.Context, removing bool) (kept string, err error) {
+	defer r.m.markEnding(r.name)()
 	if agent := r.agent.Agent(); agent != nil {
 		agent.CloseSession(ctx)
 	}

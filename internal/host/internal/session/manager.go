@@ -40,6 +40,8 @@ type Manager struct {
 
 	mu      sync.Mutex
 	runners map[string]*runner
+	// ending counts, by session, the calls that are ending it.
+	ending map[string]int
 }
 
 var errHostStopping = model.Errorf(model.CodeFailed, "the host was stopped during this turn").
@@ -50,7 +52,7 @@ const HostRestarted = "acpbot was restarted during your work on the next prompt.
 
 // New makes a manager, which runs nothing until Start.
 func New(parts Parts) *Manager {
-	m := &Manager{Parts: parts, store: parts.Registry.Store, awake: awake.New(), runners: map[string]*runner{}}
+	m := &Manager{Parts: parts, store: parts.Registry.Store, awake: awake.New(), runners: map[string]*runner{}, ending: map[string]int{}}
 	m.ctx, m.cancel = context.WithCancelCause(context.Background())
 	return m
 }

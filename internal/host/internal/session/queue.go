@@ -103,6 +103,9 @@ func (q Queue) Add(tx *store.Tx, s store.Session, turn model.Turn) (model.Receip
 	if err := s.CheckPromptable(); err != nil {
 		return model.Receipt{}, err
 	}
+	if q.m.isEnding(s.Name) && !turn.By.IsSchedule() { // a schedule speaks for the user, whose prompt may reopen it
+		return model.Receipt{}, model.Errorf(model.CodeConflict, "session %s is being closed", s.Name)
+	}
 	if s.Queued >= maxQueue {
 		return model.Receipt{}, queueFull(s)
 	}
