@@ -42,7 +42,7 @@ var patience = 30 * time.Second
 //
 // The conditions [full], [writes] and [none] say how far this machine can confine programs.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+	testscript.RunT(briefT{t}, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			vars, err := install(env.WorkDir)
@@ -67,6 +67,23 @@ func TestScripts(t *testing.T) {
 			"until": until, "field": field, "gone": gone, "crash": crash,
 		},
 	})
+}
+
+// briefT shows only the end of a script's log, unless -v is given. Every try of an until is in it, which would bury the failure.
+type briefT struct{ *testing.T }
+
+func (briefT) Verbose() bool { return testing.Verbose() }
+
+func (t briefT) Run(name string, script func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { script(briefT{t}) })
+}
+
+func (t briefT) Log(args ...any) {
+	lines := strings.SplitAfter(fmt.Sprint(args...), "\n")
+	if !t.Verbose() {
+		lines = lines[max(len(lines)-60, 0):]
+	}
+	t.T.Log(strings.Join(lines, ""))
 }
 
 var support = sync.OnceValue(func() sandbox.Support { return sandbox.Probe(filepath.Join(bin, "acpbot")) })
