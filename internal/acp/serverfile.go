@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonc"
 	"acpbot/internal/sys/proc"
-	"acpbot/internal/sys/workspace"
 )
 
 // serverList is the form in which agents keep their MCP servers. The user's own entries are copied unread.
@@ -64,13 +64,9 @@ func (c Catalog) WriteServerFile(launch *Launch) (path string, err error) {
 }
 
 func readServerList(file string) (list serverList, err error) {
-	if !workspace.Exists(file) {
-		return list, nil
-	}
-	text, err := workspace.ReadText(file, 1, -1)
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	if err == nil && text != "" {
-		err = json.Unmarshal([]byte(text), &list)
+	plain, err := jsonc.ReadFile(file)
+	if err == nil && plain != nil {
+		err = json.Unmarshal(plain, &list)
 	}
 	if err != nil {
 		return list, model.Errorf(model.CodeAgent, "cannot read the agent's own MCP servers in %s: %v", file, err).

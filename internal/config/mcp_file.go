@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/go-envparse"
-	"github.com/tailscale/hujson"
 
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonc"
 )
 
 // A person must be able to read the whole of a repo's file on a card.
@@ -38,7 +38,7 @@ func ReadMCPFile(path string) (file MCPFile, err error) {
 		return file, err
 	}
 
-	plain, err := hujson.Standardize([]byte(file.Text + "\n")) // a comment must end in a newline
+	plain, err := jsonc.Standardize(file.Text)
 	if err != nil {
 		return file, syntaxMistake(path, file.Text, err)
 	}

@@ -151,7 +151,10 @@ func copilotRunsRepoConfig(dir string, env []string) error {
 	config := findInProject(dir, env, needsTrust)
 	for _, name := range []string{"config.json", "settings.json"} {
 		file := filepath.Join(copilotHome.Locate(env), name)
-		settings, _ := readJSON(file) // Copilot reports its own config's mistakes
+		settings, err := readJSON(file)
+		if err != nil && config != "" {
+			return model.Errorf(model.CodeAgent, "cannot tell from %s whether Copilot would obey %s: %v", file, config, err).Fix("correct that file")
+		}
 		for _, folder := range append(field.Strings(settings.Get("trustedFolders")), field.Strings(settings.Get("trusted_folders"))...) {
 			if config != "" && trustCovers(folder, dir, env) {
 				return trustedByUser("Copilot", file, folder, config)

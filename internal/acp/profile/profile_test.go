@@ -54,13 +54,14 @@ func TestOpencodeIsNotStartedBesideAPlugin(t *testing.T) {
 		{"opencode.json", `{"model":`, true},
 		{"opencode.jsonc", "\ufeff{\r\n\"plugin\":[], // none\r\n}", false},
 		{"opencode.json", "", false},
+		{"opencode.json", strings.Repeat("[", 20<<20), true},
 	} {
 		home := workspace.Resolve(t.TempDir())
 		if err := workspace.Put(home+"/repo/"+c.file, c.content); err != nil {
 			t.Fatal(err)
 		}
 		if err := opencodeLoadsPlugin(home+"/repo/sub", []string{"HOME=" + home}); (err != nil) != c.refused {
-			t.Errorf("%s with %q: %v", c.file, c.content, err)
+			t.Errorf("%s with %.80q: %v", c.file, c.content, err)
 		}
 	}
 }

@@ -3,14 +3,13 @@ package profile
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"acpbot/internal/acp/project"
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonc"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -35,16 +34,7 @@ func trustCovers(folder, dir string, env []string) bool {
 
 // readJSON reads a file that may have comments. One that is missing or empty gives nothing, and no error.
 func readJSON(file string) (gjson.Result, error) {
-	if !workspace.Exists(file) {
-		return gjson.Result{}, nil
-	}
-	text, err := workspace.ReadText(file, 1, -1)
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	if err != nil || text == "" {
-		return gjson.Result{}, err
-	}
-
-	plain, err := hujson.Standardize([]byte(text + "\n"))
+	plain, err := jsonc.ReadFile(file)
 	if err != nil {
 		return gjson.Result{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"acpbot/internal/model"
 	"acpbot/internal/sys/hostset"
+	"acpbot/internal/sys/jsonc"
 	"acpbot/internal/sys/pathset"
 	"acpbot/internal/sys/workspace"
 )
@@ -32,7 +33,7 @@ func ClaudeAllows(own string, folders []string, dir, home string) []model.Import
 }
 
 func (p Place) parseAllows(text []byte) (found allowances, _ error) {
-	text, err := standardJSON(text)
+	text, err := jsonc.Standardize(string(text))
 	if err != nil {
 		return found, err
 	}

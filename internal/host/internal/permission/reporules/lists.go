@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/tailscale/hujson"
 
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonc"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -27,17 +27,8 @@ type listSettings struct {
 	ExcludeTools []string `json:"excludeTools"`
 }
 
-// standardJSON drops comments and trailing commas.
-func standardJSON(text []byte) ([]byte, error) {
-	const maxBrackets = 50_000 // the parser recurses without a limit of its own
-	if strings.Count(string(text), "[")+strings.Count(string(text), "{") > maxBrackets {
-		return nil, fmt.Errorf("it has more than %d brackets", maxBrackets)
-	}
-	return hujson.Standardize(append(text, '\n')) // which ends a last comment
-}
-
 func parseLists(text []byte, place Place) ([][]Rule, error) {
-	text, err := standardJSON(text)
+	text, err := jsonc.Standardize(string(text))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"acpbot/internal/model"
+	"acpbot/internal/sys/jsonc"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -16,7 +17,7 @@ const outsideProject = "external_directory"
 
 // parseOpenCode reads the permission table, whose order matters, and the older table of tools that are off.
 func parseOpenCode(text []byte, place Place) ([][]Rule, error) {
-	text, err := standardJSON(text)
+	text, err := jsonc.Standardize(string(text))
 	if err != nil {
 		return nil, err
 	}
