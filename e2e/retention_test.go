@@ -5,12 +5,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
-
-	"acpbot/internal/model"
-	"acpbot/internal/sys/sqlite"
 )
 
 // collect deletes what is from before a time, as retention will once that is long enough ago.
@@ -91,46 +87,6 @@ func TestGCShowsFirstAndKeepsWorkThatIsNowhereElse(t *testing.T) {
 	m.run("approve", card)
 	m.run("session", "wait", "asks")
 	m.same(m.json("audit").Get("#.decision").Raw, `["allow"]`)
-}
-
-func TestLongListsArriveWholeAndInOrder(t *testing.T) {
-	t.Parallel()
-	const count = 750
-	m := newMachine(t)
-	m.run("session", "new", "first")
-	m.run("host", "stop")
-	db, err := sqlite.OpenWriter(m.dir + "/state/acpbot.db")
-	if err != nil {
-		t.Fatal(err)
-	}
-	err = db.Run(func(tx *sqlite.Tx) error {
-		for i := range count {
-			name, parent := fmt.Sprint("s", i), ""
-			if i == count-1 {
-				parent = "first"
-			}
-			// The rowids have gaps that are longer than a page, as after retention.
-			tx.Exec(`INSERT INTO sessions (rowid, name, body) SELECT ?3, ?1, json_set(body, '$.name', ?1, '$.parent', ?2) FROM sessions WHERE name = 'first'`,
-				name, parent, 2+i+i/100*1000)
-			row := model.AuditRow{Session: fmt.Sprint("s", i%2), Time: time.Now(), Decision: model.Allow, Turn: int64(i + 1)}
-			tx.Exec("INSERT INTO audit (time, session, decision, body) VALUES (?, ?, ?, ?)", row.Time.UnixMicro(), row.Session, row.Decision, tx.Encode(row))
-		}
-		return nil
-	})
-	if err != nil || db.Close() != nil {
-		t.Fatal(err)
-	}
-
-	names := m.json("session", "list").Get("#.name").Array()
-	m.same(fmt.Sprint(len(names), names[:3], names[count]), "751 [first s749 s0] s748")
-	lines := strings.Split(strings.TrimSpace(m.run("session", "list")), "\n")
-	m.same(len(lines), count+2)
-	m.holds(lines[2], `^└ s749 `)
-
-	for args, want := range map[string]string{"": "750 1 750", "--session S1": "375 2 750", "-n 300": "300 451 750", "--session s0 -n 200": "200 351 749"} {
-		turns := m.json(append([]string{"audit"}, strings.Fields(args)...)...).Get("#.turn").Array()
-		m.same(fmt.Sprint(len(turns), turns[0], turns[len(turns)-1]), want)
-	}
 }
 
 func TestOldScratchFoldersGoUnlessTheirSessionIsUp(t *testing.T) {

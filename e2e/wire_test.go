@@ -31,6 +31,8 @@ type wire struct {
 	sent bytes.Buffer
 	// deafAfter, once clients have sent more bytes than that, makes the wire deaf.
 	deafAfter int
+	// answersLeft, if above 0, is how many more bytes of the host's pass before their connection is cut.
+	answersLeft int
 }
 
 func newWire(t *testing.T, to string) *wire {
@@ -90,6 +92,12 @@ func (w *wire) carry(to io.WriteCloser, from io.Reader, outward bool) {
 				w.state, w.deafAfter = deaf, 0
 			}
 		}
+		if !outward && w.answersLeft > 0 {
+			if n >= w.answersLeft {
+				n, err = w.answersLeft, io.EOF
+			}
+			w.answersLeft -= n
+		}
 		passes := w.state == carrying || w.state == deaf && outward
 		w.mu.Unlock()
 		if passes {
@@ -117,6 +125,12 @@ func (w *wire) goDeafIn(size int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.deafAfter = w.sent.Len() + size
+}
+
+func (w *wire) cutAnswersIn(size int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.answersLeft = size
 }
 
 // heard is what clients have sent in plain WebSocket frames, unmasked, with the handshakes as they are.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,6 +57,24 @@ func (n notes) learn(answer any) {
 	}
 }
 
+// learnAlong is learn for a list that is passed on as it arrives. One that is not read to its end teaches nothing.
+func learnAlong[T any](n notes, items iter.Seq2[T, error]) iter.Seq2[T, error] {
+	if _, ofSessions := any(items).(iter.Seq2[model.Session, error]); !ofSessions {
+		return items
+	}
+	return func(yield func(T, error) bool) {
+		var names []string
+		for item, err := range items {
+			s, _ := any(item).(model.Session)
+			names = append(names, s.Name)
+			if !yield(item, err) || err != nil {
+				return
+			}
+		}
+		n.setNames(names)
+	}
+}
+
 func (n notes) addSession(name string) {
 	if n.hadSession(name) {
 		return
@@ -67,16 +86,20 @@ func (n notes) addSession(name string) {
 }
 
 func (n notes) setSessions(sessions []model.Session) {
-	var names strings.Builder
-	for _, s := range sessions {
-		names.WriteString(strings.ToLower(s.Name) + "\n")
+	names := make([]string, len(sessions))
+	for i, s := range sessions {
+		names[i] = s.Name
 	}
-	file := n.file("sessions")
-	if old, _ := os.ReadFile(file); string(old) == names.String() {
+	n.setNames(names)
+}
+
+func (n notes) setNames(names []string) {
+	file, text := n.file("sessions"), strings.ToLower(strings.Join(names, "\n"))+"\n"
+	if old, _ := os.ReadFile(file); string(old) == text {
 		return
 	}
 	draft := filepath.Join(filepath.Dir(file), "."+model.ShortID())
-	if os.WriteFile(draft, []byte(names.String()), 0o600) != nil || os.Rename(draft, file) != nil {
+	if os.WriteFile(draft, []byte(text), 0o600) != nil || os.Rename(draft, file) != nil {
 		_ = os.Remove(draft)
 	}
 }

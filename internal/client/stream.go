@@ -86,21 +86,18 @@ func merge[T any](waiting []*source[T], age func(T) time.Time, yield func(T, err
 // readList is the second half of call, for one item at a time.
 func readList[T any](ctx context.Context, c *Conn, body io.Reader) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var sessions model.List[model.Session] // only their names, and only of a remote host
-		for item, err := range jsonarray.Read[T](body) {
+		items := jsonarray.Read[T](body)
+		if c.remote != nil {
+			items = learnAlong(c.remote.notes, items)
+		}
+		for item, err := range items {
 			if err != nil {
 				yield(item, c.explainLoss(ctx, err))
 				return
 			}
-			if s, ok := any(item).(model.Session); ok && c.remote != nil {
-				sessions = append(sessions, model.Session{Name: s.Name})
-			}
 			if api.Qualify(&item, c.Host()); !yield(item, nil) {
 				return
 			}
-		}
-		if _, ofSessions := any(*new(T)).(model.Session); ofSessions && c.remote != nil {
-			c.remote.notes.learn(sessions)
 		}
 	}
 }
