@@ -2,6 +2,7 @@ package profile
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,7 +72,7 @@ func restateKimi(call toolcall.Call) toolcall.Call {
 	if call.Requested {
 		call.Name, announced = call.Title, call.EarlierContent
 	}
-	if text := announced.Get("0.content.text").Str; !call.Input.Exists() && gjson.Valid(text) {
+	if text := announced.Get("0.content.text").Str; !call.Input.Exists() && json.Valid([]byte(text)) { // gjson's check recurses without a limit
 		call.Input = gjson.Parse(text)
 	}
 	if call.Requested && call.Input.IsObject() && call.Name != "ExitPlanMode" {

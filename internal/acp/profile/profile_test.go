@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"acpbot/internal/acp/toolcall"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -63,5 +64,12 @@ func TestOpencodeIsNotStartedBesideAPlugin(t *testing.T) {
 		if err := opencodeLoadsPlugin(home+"/repo/sub", []string{"HOME=" + home}); (err != nil) != c.refused {
 			t.Errorf("%s with %.80q: %v", c.file, c.content, err)
 		}
+	}
+}
+
+func TestKimisArgumentsMayNestWithoutEnd(t *testing.T) {
+	content := gjson.Parse(`[{"content":{"text":"` + strings.Repeat("[", 20<<20) + `"}}]`)
+	if call := restateKimi(toolcall.Call{FirstTitle: "Bash", Content: content}); call.Input.IsArray() {
+		t.Error("the brackets were taken for arguments")
 	}
 }
