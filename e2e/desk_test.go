@@ -69,7 +69,7 @@ func TestTheUserRunsCommandsAndReadsFilesInASession(t *testing.T) {
 	m.run("run", "--session", "s", "--permissions", "approve-all", "hello")
 	sessions := m.client("tui").Sessions()
 
-	result, err := sessions.Shell(t.Context(), "s", "echo hi | tee a.txt .env; exit 3")
+	result, err := sessions.Shell(t.Context(), "s", "echo hi | tee a.txt .env; exit 3", func(string) {})
 	m.same(err, nil)
 	m.same(result, model.ShellResult{Output: "hi\n", ExitCode: 3})
 	m.holds(m.run("audit"), "tee a.txt")

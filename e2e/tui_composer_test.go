@@ -18,7 +18,9 @@ func TestTUIOffersACommandsOutputToTheAgent(t *testing.T) {
 	d.does("why?\r", `heard: agent.*heard: +why\?`)
 	m.check(0, "audit", "tui:.*cat a.txt")
 
-	d.does("!sleep 600\r", "running…")
+	d.does("!expr 6 \\* 7; until test -e ../../go; do sleep 0.1; done; expr 7 \\* 8; sleep 600\r", `│ 42 .*stop it`)
+	m.put("go", "")
+	d.shows(`│ 42 +│\n│ 56 .*stop it`)
 	d.does(escKey, "ctrl\\+p menu")
 }
 

@@ -188,23 +188,3 @@ func (t *terminals) each(do func(*terminal.Terminal)) {
 	}
 	all.Wait()
 }
-
-// Launch returns what the agent was started with.
-func (a *Agent) Launch() Launch { return *a.launch }
-
-// Run runs a line as an agent's terminals are run, and returns the last bytes of its output.
-func (l Launch) Run(ctx context.Context, line string, lastBytes int) (string, proc.Exit, error) {
-	running, err := terminal.Start(terminal.Command{Script: line, Dir: l.Dir, OutputLimit: lastBytes}, l.TerminalEnv, l.Launcher)
-	if err != nil {
-		return "", proc.Exit{}, err
-	}
-	defer running.Release()
-
-	exit, err := running.Wait(ctx)
-	if err != nil {
-		running.Kill()
-		exit, err = proc.Exit{Code: -1}, context.Cause(ctx)
-	}
-	output, _, _ := running.Output()
-	return output, exit, err
-}

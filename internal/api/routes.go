@@ -66,7 +66,7 @@ var (
 var (
 	NotePresence = post[Presence, None]("/presence", Remote)
 	HandOff      = post[None, model.Session]("/sessions/{name}/handoff", Remote)
-	RunShell     = post[ShellRequest, model.ShellResult]("/sessions/{name}/shell", Remote)
+	RunShell     = post[ShellRequest, model.List[model.ShellResult]]("/sessions/{name}/shell", Remote)
 	GetFile      = get[FileQuery, Stream]("/sessions/{name}/file", Remote)
 	RevertFile   = post[RevertRequest, model.Changes]("/sessions/{name}/revert", Remote)
 )

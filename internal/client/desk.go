@@ -32,9 +32,24 @@ func (s Sessions) HandOff(ctx context.Context, name string) (model.Session, erro
 	return callOn(ctx, s.fleet, sessionKind, name, api.HandOff, api.None{})
 }
 
-// Shell runs a command line of the user's in a session's directory. Ending ctx ends the command.
-func (s Sessions) Shell(ctx context.Context, name, command string) (model.ShellResult, error) {
-	return callOn(ctx, s.fleet, sessionKind, name, api.RunShell, api.ShellRequest{Command: command})
+// Shell runs a command line of the user's in a session's directory, and gives progress its last lines meanwhile. Ending ctx ends the command.
+func (s Sessions) Shell(ctx context.Context, session, command string, progress func(string)) (result model.ShellResult, err error) {
+	conn, name, err := s.fleet.find(ctx, sessionKind, session)
+	if err != nil {
+		return result, err
+	}
+	body, err := open(ctx, conn, api.RunShell, api.ShellRequest{Command: command}, name)
+	if err != nil {
+		return result, err
+	}
+	defer body.Close()
+
+	for result, err = range readList[model.ShellResult](ctx, conn, body) {
+		if result.Running {
+			progress(result.Output)
+		}
+	}
+	return result, err
 }
 
 // OpenFile reads a file that a session's agent could read without a card. The caller closes it.

@@ -157,6 +157,8 @@ type PlanEntry struct {
 
 // ShellResult is how a command of the user's own went.
 type ShellResult struct {
+	// Running is set on a report of its last lines so far.
+	Running bool `json:"running,omitempty"`
 	// Output is the end of what it printed.
 	Output   string `json:"output"`
 	ExitCode int    `json:"exit_code"`

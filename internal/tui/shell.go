@@ -23,6 +23,8 @@ type shellRun struct {
 	command string
 	began   time.Time
 	stop    context.CancelFunc
+	// lastLines is what it has printed lately, while it runs.
+	lastLines string
 	// result is nil until it has ended.
 	result *model.ShellResult
 	scroller
@@ -47,9 +49,16 @@ func (ss shells) runDraft(c *composer) sessionAction {
 		ctx, stop := context.WithCancel(e.ctx)
 		run := &shellRun{command: command, began: e.now(), stop: stop}
 		ss[s.Name] = run
-		return attempt(e, func(context.Context) (model.ShellResult, error) {
+		progress := make(chan string)
+		return tea.Batch(run.follow(progress), attempt(e, func(context.Context) (model.ShellResult, error) {
 			defer stop()
-			return e.fleet.Sessions().Shell(ctx, s.Name, command)
+			defer close(progress)
+			return e.fleet.Sessions().Shell(ctx, s.Name, command, func(lastLines string) {
+				select {
+				case progress <- lastLines:
+				case <-ctx.Done():
+				}
+			})
 		}, func(result model.ShellResult, err error) tea.Cmd {
 			switch {
 			case ss[s.Name] != run: // the user has stopped it
@@ -61,6 +70,20 @@ func (ss shells) runDraft(c *composer) sessionAction {
 				run.result, run.offset = &result, math.MaxInt32
 			}
 			return nil
+		}))
+	}
+}
+
+// follow shows each report of the command's last lines, until there are no more.
+func (r *shellRun) follow(progress <-chan string) tea.Cmd {
+	return func() tea.Msg {
+		lastLines, more := <-progress
+		if !more {
+			return nil
+		}
+		return reply(func() tea.Cmd {
+			r.lastLines = view.PlainOutput(lastLines)
+			return r.follow(progress)
 		})
 	}
 }
@@ -93,7 +116,9 @@ func (r *shellRun) report() string {
 func (r *shellRun) view(width, height int, now time.Time) []string {
 	title := bold.Render("$ " + firstLine(r.command))
 	if r.running() {
-		return frame(faint, title, elapsedTime(now.Sub(r.began)), "", []string{faint.Render("running…")}, width)
+		lines := fold(view.Prose(cmp.Or(strings.TrimRight(r.lastLines, "\n"), "running…")), width-frameWidth)
+		lines = lines[max(len(lines)-max(height-frameHeight, 1), 0):]
+		return frame(faint, title, elapsedTime(now.Sub(r.began)), "", lines, width)
 	}
 
 	r.layOut(width-frameWidth, func(width int) document {

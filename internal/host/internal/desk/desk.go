@@ -4,6 +4,8 @@ package desk
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -64,7 +66,8 @@ func (d Desk) HandOff(name string, by model.Actor) (handed model.Session, err er
 }
 
 // Shell runs a line in a session's directory. It is the user's own, so it is recorded, and neither judged nor confined.
-func (d Desk) Shell(ctx context.Context, name, line string, by model.Actor) (model.ShellResult, error) {
+// progress is given its last lines while it runs.
+func (d Desk) Shell(ctx context.Context, name, line string, by model.Actor, progress func(string)) (model.ShellResult, error) {
 	if strings.TrimSpace(line) == "" || len(line) > maxCommand || strings.ContainsRune(line, 0) {
 		return model.ShellResult{}, model.Errorf(model.CodeUsage, "that is not a command line of at most %d bytes", maxCommand)
 	}
@@ -86,10 +89,12 @@ func (d Desk) Shell(ctx context.Context, name, line string, by model.Actor) (mod
 		return model.ShellResult{}, err
 	}
 
-	tooLong := model.Errorf(model.CodeTimeout, "the command was stopped after %s", shellLimit)
-	ctx, cancel := context.WithTimeoutCause(ctx, shellLimit, tooLong)
+	ctx, cancel := context.WithTimeout(ctx, shellLimit)
 	defer cancel()
-	output, exit, err := d.Sessions.Launcher.ForCommands(s).Run(ctx, line, maxShellOutput)
+	output, exit, err := d.Sessions.Launcher.ForCommands(s).Run(ctx, line, maxShellOutput, progress)
+	if errors.Is(err, context.DeadlineExceeded) {
+		output, err = fmt.Sprintf("%s\n(the command was stopped after %s)", output, shellLimit), nil
+	}
 	return model.ShellResult{Output: output, ExitCode: exit.Code}, err
 }
 

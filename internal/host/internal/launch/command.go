@@ -13,7 +13,9 @@ import (
 )
 
 // RunCommand runs a line of the user's beside the agent, confined as that is. It returns the last bytes of its output.
-func (v *Supervisor) RunCommand(ctx context.Context, line string, rules *policy.Policy, lastBytes int) (string, proc.Exit, error) {
+func (v *Supervisor) RunCommand(
+	ctx context.Context, line string, rules *policy.Policy, lastBytes int, progress func(string),
+) (string, proc.Exit, error) {
 	p := v.current.Load()
 	if p == nil {
 		return "", proc.Exit{}, errors.New("the agent has ended, so the command was not run")
@@ -23,7 +25,7 @@ func (v *Supervisor) RunCommand(ctx context.Context, line string, rules *policy.
 			return "", proc.Exit{}, err
 		}
 	}
-	return p.Launch().Run(ctx, line, lastBytes)
+	return p.Launch().Run(ctx, line, lastBytes, progress)
 }
 
 // WithoutAgent gives use what it needs to run commands in the session, confined as its agent would be.

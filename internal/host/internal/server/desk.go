@@ -1,6 +1,7 @@
 package server
 
 import (
+	"iter"
 	"net/http"
 	"os"
 	"time"
@@ -16,8 +17,16 @@ func (s *Server) routeDesk() {
 		return api.None{}, user.Present(presence.Session)
 	})
 	handle(s.router, api.HandOff, func(c call, _ api.None) (model.Session, error) { return user.HandOff(c.name(), c.by()) })
-	handle(s.router, api.RunShell, func(c call, request api.ShellRequest) (model.ShellResult, error) {
-		return user.Shell(c, c.name(), request.Command, c.by())
+	handlePages(s.router, api.RunShell, func(c call, request api.ShellRequest) iter.Seq2[[]model.ShellResult, error] {
+		return func(yield func([]model.ShellResult, error) bool) {
+			wanted := true
+			result, err := user.Shell(c, c.name(), request.Command, c.by(), func(lastLines string) {
+				wanted = wanted && yield([]model.ShellResult{{Running: true, Output: lastLines}}, nil)
+			})
+			if wanted {
+				yield([]model.ShellResult{result}, err)
+			}
+		}
 	})
 	handle(s.router, api.GetFile, func(c call, query api.FileQuery) (api.Stream, error) {
 		file, err := user.Open(c.name(), query.Path)

@@ -27,7 +27,7 @@ func (s *Server) routeLog() {
 			return tx.Usage(query.Session, query.Since.Local().Format(time.DateOnly))
 		})
 	})
-	handlePages(s.router, api.GetAudit, func(query api.AuditQuery) iter.Seq2[[]model.AuditRow, error] {
+	handlePages(s.router, api.GetAudit, func(_ call, query api.AuditQuery) iter.Seq2[[]model.AuditRow, error] {
 		return s.Store.Audit(model.AuditFilter(query))
 	})
 }

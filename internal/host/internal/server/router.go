@@ -67,16 +67,16 @@ func handle[In, Out any](r *router, route api.Route[In, Out], serve func(call, I
 	})
 }
 
-// handlePages serves a list that may be long. It is one JSON array, which is sent as its pages are read.
-func handlePages[In, T any](r *router, route api.Route[In, model.List[T]], serve func(In) iter.Seq2[[]T, error]) {
+// handlePages serves a list that may be long, or slow to come. It is one JSON array, which is sent a page at a time.
+func handlePages[In, T any](r *router, route api.Route[In, model.List[T]], serve func(call, In) iter.Seq2[[]T, error]) {
 	register(r, route, func(c call, in In) error {
 		c.response.Header().Set("Content-Type", "application/json")
 		array := jsonarray.NewWriter(c.response, func(w io.Writer, item T) error { return json.NewEncoder(w).Encode(item) })
-		for page, err := range serve(in) {
+		for page, err := range serve(c, in) {
 			if err != nil && !array.Begun() {
 				return err
 			}
-			if err != nil || array.Add(page...) != nil {
+			if err != nil || array.Add(page...) != nil || http.NewResponseController(c.response).Flush() != nil {
 				panic(http.ErrAbortHandler) // which cuts the connection, so that a part is not taken for the whole
 			}
 		}

@@ -16,7 +16,7 @@ func (s *Server) routeSessions() {
 	s.routeHistory()
 	s.routeDesk()
 
-	handlePages(s.router, api.ListSessions, func(query api.SessionsQuery) iter.Seq2[[]model.Session, error] {
+	handlePages(s.router, api.ListSessions, func(_ call, query api.SessionsQuery) iter.Seq2[[]model.Session, error] {
 		return store.Pages(s.Store, func(tx *store.Tx, after int64) ([]model.Session, int64) {
 			if query.Dir != "" {
 				return s.Registry.DescribeAll(tx, tx.SessionsIn(workspace.Canonical(query.Dir))), 0

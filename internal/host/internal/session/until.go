@@ -61,8 +61,8 @@ func (t *turn) check() error {
 	if err != nil {
 		return err
 	}
-	output, exit, err := t.showCommand("Check: "+t.Until.Command, func() (string, proc.Exit, error) {
-		return t.r.agent.RunCommand(ctx, t.Until.Command, rules, maxCheckOutput)
+	output, exit, err := t.showCommand("Check: "+t.Until.Command, func(progress func(string)) (string, proc.Exit, error) {
+		return t.r.agent.RunCommand(ctx, t.Until.Command, rules, maxCheckOutput, progress)
 	})
 	switch {
 	case err == nil && exit.Code == 0:
