@@ -29,9 +29,8 @@ const (
 
 // permissions serves the agent's permission requests.
 type permissions struct {
-	actions  action.Reader
-	calls    *toolcall.Tracker
-	finished *finishedFiles
+	actions action.Reader
+	tools   *toolReporter
 
 	mu sync.Mutex
 	// open counts the requests whose answers have yet to be sent. allAnswered is closed while there are none.
@@ -40,7 +39,7 @@ type permissions struct {
 }
 
 func newPermissions(actions action.Reader, tools *toolReporter) *permissions {
-	p := &permissions{actions: actions, calls: &tools.calls, finished: &tools.finished, allAnswered: make(chan struct{})}
+	p := &permissions{actions: actions, tools: tools, allAnswered: make(chan struct{})}
 	close(p.allAnswered)
 	return p
 }
@@ -67,19 +66,21 @@ func (p *permissions) answered() <-chan struct{} {
 func (p *permissions) serve(gate Gate, params gjson.Result) jsonrpc.Reply {
 	fields, options := params.Get("toolCall"), readPermissionOptions(params)
 	id := fields.Get("toolCallId").String()
-	announced, tracked := p.calls.Lookup(id)
+	announced, tracked := p.tools.calls.Lookup(id)
 	patience, ready := blankWait, func(c toolcall.Call) bool { return described(p.actions.Request(c.WithRequest(fields))) }
 	if p.actions.Profile.AsksEarly {
 		patience, ready = lateWait, func(c toolcall.Call) bool { return c.Status != model.ToolPending }
 	}
 
 	submit := func(c toolcall.Call) func(context.Context) model.Outcome {
-		request := p.request(c.WithRequest(fields), options)
-		p.finished.reopen(request.Paths)
+		requested := c.WithRequest(fields)
+		p.tools.asked(c, requested)
+		request := p.request(requested, options)
+		p.tools.finished.reopen(request.Paths)
 		wait := gate.Permit(request)
 		return func(ctx context.Context) model.Outcome {
 			outcome := wait(ctx)
-			p.calls.Settle(c.ID, outcome.State == model.Allowed, request.Command)
+			p.tools.calls.Settle(c.ID, outcome.State == model.Allowed, request.Command)
 			return outcome
 		}
 	}
@@ -89,7 +90,7 @@ func (p *permissions) serve(gate Gate, params gjson.Result) jsonrpc.Reply {
 	}
 	if tracked && !ready(announced) {
 		return func(ctx context.Context) (any, error) {
-			outcome := submit(p.calls.Await(ctx, announced, patience, ready))
+			outcome := submit(p.tools.calls.Await(ctx, announced, patience, ready))
 			return options.answer(outcome(ctx)), nil
 		}
 	}

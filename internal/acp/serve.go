@@ -173,7 +173,7 @@ func (s *requestServer) readFile(
 	if s.profile.MissingIsEmpty && s.terminals.launch.isMissing(params.Path) {
 		return sdk.ReadTextFileResponse{}, nil
 	}
-	if s.permissions.finished.has(params.Path) {
+	if s.permissions.tools.finished.has(params.Path) {
 		return sdk.ReadTextFileResponse{}, errReread
 	}
 

@@ -14,6 +14,8 @@ import (
 	"acpbot/internal/sys/shellwords"
 )
 
+const maxTitle = 500
+
 // toolReporter follows the agent's tool calls, and tells the observer how they go.
 type toolReporter struct {
 	calls     toolcall.Tracker
@@ -53,6 +55,20 @@ func (t *toolReporter) update(update gjson.Result, announced bool, parent string
 	}
 }
 
+// asked shows a call by its request's title, if it was announced before its arguments were known, and so only by its tool's name.
+func (t *toolReporter) asked(announced, requested toolcall.Call) {
+	title := model.Head(t.actions.Title(requested), maxTitle)
+	if announced.Input.Exists() || !requested.Input.Exists() || requested.Title == announced.Title {
+		return
+	}
+
+	t.running.mu.Lock() // so that the call's end, if it has come, stays the last word
+	defer t.running.mu.Unlock()
+	if call, open := t.calls.Retitle(announced.ID, strings.Clone(title)); open {
+		t.observer.Tool(t.progress(call))
+	}
+}
+
 // ended describes a call that is over.
 func (t *toolReporter) ended(call toolcall.Call) model.Request {
 	request := t.actions.Request(call)
@@ -64,7 +80,7 @@ func (t *toolReporter) ended(call toolcall.Call) model.Request {
 
 // progress is a call as surfaces show it.
 func (t *toolReporter) progress(call toolcall.Call) model.ToolCall {
-	title := model.Head(t.actions.Title(call), 500)
+	title := cmp.Or(call.AskedTitle, model.Head(t.actions.Title(call), maxTitle))
 	shown := model.ToolCall{ID: call.ID, Kind: t.actions.Kind(call), Title: title, Status: call.Status, Parent: call.Parent}
 	if call.Status.Over() {
 		shown.Output, shown.ExitCode = t.output(call)

@@ -23,8 +23,8 @@ type Call struct {
 	Status                model.ToolStatus
 	// Parent is the call that started the subagent which made this one.
 	Parent string
-	// FirstTitle is the announcement's title.
-	FirstTitle                string
+	// FirstTitle is the announcement's title. AskedTitle is the request's, for display, if only that has said what the call is.
+	FirstTitle, AskedTitle    string
 	Input, Content, Locations gjson.Result
 	// Requested is set once a permission request is laid over the call. The Earlier fields are then as they were before it.
 	Requested                    bool
@@ -73,7 +73,7 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 		case "name":
 			c.Name = own().Str
 		case "title":
-			c.Title = own().Str
+			c.Title, c.AskedTitle = own().Str, ""
 		case "kind":
 			c.Kind = own().Str
 		case "status":
@@ -84,7 +84,7 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 		case "rawInput":
 			c.Input = own()
 		case "rawOutput":
-			c.RawOutput = strings.Clone(model.Tail(resultText(value), OutputKept))
+			c.mergeResult(value)
 		case "content":
 			c.Content = own()
 		case "locations":
@@ -94,6 +94,18 @@ func (c *Call) merge(fields gjson.Result, keepNull bool) {
 		}
 		return true
 	})
+}
+
+func (c *Call) mergeResult(result gjson.Result) {
+	c.RawOutput = strings.Clone(model.Tail(resultText(result), OutputKept))
+	if result.Get("type").Str != "shell_result" {
+		return
+	}
+	// Qwen's content is a report for its model, which ends in process ids and not in the command's output.
+	c.Output = c.RawOutput
+	if code := result.Get("exitCode"); code.Type == gjson.Number {
+		c.ExitCode = new(int(code.Int()))
+	}
 }
 
 // resultText reads a tool's result, or a list of them from a call that does several things.

@@ -67,6 +67,18 @@ func (t *Tracker) Settle(id string, allowed bool, command string) {
 	t.open[id] = call
 }
 
+// Retitle sets an open call's AskedTitle.
+func (t *Tracker) Retitle(id, title string) (Call, bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	call, ok := t.open[id]
+	if ok {
+		call.AskedTitle = title
+		t.open[id] = call
+	}
+	return call, ok
+}
+
 // Clear forgets the open calls and returns them.
 func (t *Tracker) Clear() []Call {
 	t.mu.Lock()
