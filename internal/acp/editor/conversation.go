@@ -87,8 +87,9 @@ func (c *conversation) replay(ctx context.Context, last int64) error {
 	return nil
 }
 
-// follow passes on the events after one, for as long as the conversation lasts.
-func (c *conversation) follow(after int64) {
+// follow asks the cards that were waiting at an event, and passes on all later events for as long as the conversation lasts.
+// A later card is asked only when its event comes, so that it follows what led to it.
+func (c *conversation) follow(after int64, waiting ...model.Approval) {
 	c.work.Go(func() {
 		if err := c.awaitReady(c.lifetime); err != nil {
 			c.say(model.EventWarning, model.AsError(err).WithHint())
@@ -96,11 +97,18 @@ func (c *conversation) follow(after int64) {
 			return
 		}
 
+		c.mu.Lock()
+		for _, approval := range waiting {
+			c.cards.ask(approval)
+		}
+		c.mu.Unlock()
+
 		name, host := model.SplitHost(c.name)
 		conn, err := c.fleet.Conn(host)
 		if err == nil {
 			query := api.EventQuery{Session: name, After: after, Follow: true}
-			err = client.Watch{Conn: conn, Query: query, Opened: c.catchUp, Event: c.take, Lost: giveUpIfRemoved, Retry: c.reconnect}.Run(c.lifetime)
+			opened := func() error { return c.sendSettings(c.lifetime) }
+			err = client.Watch{Conn: conn, Query: query, Opened: opened, Event: c.take, Lost: giveUpIfRemoved, Retry: c.reconnect}.Run(c.lifetime)
 		}
 		c.stop(err)
 	})
@@ -111,21 +119,6 @@ func giveUpIfRemoved(cause error) error {
 		return errRemoved
 	}
 	return nil
-}
-
-// catchUp tells the editor how the session stands, with the cards that wait.
-func (c *conversation) catchUp() error {
-	if err := c.sendSettings(c.lifetime); err != nil {
-		return err
-	}
-	waiting, err := c.waitingCards()
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, approval := range waiting {
-		c.cards.ask(approval)
-	}
-	return err
 }
 
 // waitingCards lists the session's own, and those of the sessions that work for it.

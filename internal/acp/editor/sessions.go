@@ -113,16 +113,18 @@ func (s *server) loadSession(ctx context.Context, request sessionRequest, replay
 	}
 
 	c.markReady(nil)
-	if replay {
-		if err := c.replay(ctx, detail.Seq); err != nil {
-			s.forget(c)
-			return nil, err
-		}
+	waiting, err := c.waitingCards()
+	if err == nil && replay {
+		err = c.replay(ctx, detail.Seq)
+	}
+	if err != nil {
+		s.forget(c)
+		return nil, err
 	}
 
 	settings := settingsOf(detail, *s.can.Load())
 	response := sdk.LoadSessionResponse{Modes: settings.modes, ConfigOptions: settings.options}
-	return jsonrpc.Sequel{Result: response, Then: func() { c.follow(detail.Seq) }}, nil
+	return jsonrpc.Sequel{Result: response, Then: func() { c.follow(detail.Seq, waiting...) }}, nil
 }
 
 // open adds a conversation, in place of any that the editor had for the same session.
