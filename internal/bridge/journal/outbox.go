@@ -75,7 +75,9 @@ func (t Tx) Post(out Outgoing) {
 
 	out.Queued, out.Silent = time.Now(), out.Silent || t.silent
 	queue := t.queueOf(out.To)
-	last := t.db.Number("SELECT coalesce(max(turn), 0) FROM outbox WHERE queue = ?", queue) // the clock may have gone back
+	// The clock may have gone back. With the ranks named, the index gives each one's last without reading the queue.
+	last := t.db.Number("SELECT coalesce(max(turn), 0) FROM outbox WHERE queue = ? AND rank IN (?, ?, ?, ?)",
+		queue, RankCard, RankChat, RankBubble, RankUnspoken)
 	id := t.db.Exec("INSERT INTO outbox (queue, turn, rank, due, ref, body) VALUES (?, ?, ?, ?, ?, ?)",
 		queue, max(last, out.Queued.UnixMicro()), out.Rank, millis(out.Due), out.Ref, t.db.Encode(out))
 	t.putUpload(id, out.File)
