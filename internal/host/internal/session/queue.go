@@ -133,7 +133,7 @@ func (q Queue) Edit(name string, id int64, text string) (turn model.Turn, err er
 	return turn, err
 }
 
-// Cancel stops one turn, running or queued. For turn 0 it stops the running turn and clears the queue.
+// Cancel stops one turn, running or queued, or else the one that carries it on. For turn 0 it stops the running turn and clears the queue.
 func (q Queue) Cancel(name string, turn int64) (result model.Cancellation, err error) {
 	s, err := q.m.Registry.Find(name)
 	if err != nil {
@@ -146,7 +146,7 @@ func (q Queue) Cancel(name string, turn int64) (result model.Cancellation, err e
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.turn != nil && (turn == 0 || turn == r.turn.ID) {
+	if r.turn != nil && (turn == 0 || turn == r.turn.ID || turn == r.turn.Follows) {
 		result.Running = r.turn.ctx.Err() == nil
 		r.turn.cancelled.Store(true)
 		r.turn.stop(errCancelled)
@@ -157,6 +157,9 @@ func (q Queue) Cancel(name string, turn int64) (result model.Cancellation, err e
 
 	err = q.m.store.Write(func(tx *store.Tx) {
 		result.Dropped = q.Drop(tx, s.Name, turn)
+		if next, _ := tx.NextTurn(s.Name); turn != 0 && next.Follows == turn {
+			result.Dropped += q.Drop(tx, s.Name, next.ID)
+		}
 		if r.turn == nil && r.agent.Agent() == nil && result.Dropped > 0 {
 			q.m.Registry.Edit(tx, s.Name, (*store.Session).MarkStopped)
 		}

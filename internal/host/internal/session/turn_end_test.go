@@ -37,3 +37,22 @@ func TestACancelAsATurnEndsStopsWhatWouldCarryItOn(t *testing.T) {
 		})
 	}
 }
+
+// A surface names the turn that it last heard of, which may just have ended.
+func TestACancelReachesTheTurnThatCarriesOn(t *testing.T) {
+	for _, hasBegun := range []bool{false, true} {
+		m := stalled(t)
+		const earlier = 1000
+		if _, err := m.Queue().putFirst(model.Turn{Session: "p", Follows: earlier, Prompt: model.Prompt{Text: "x"}}); err != nil {
+			t.Fatal(err)
+		}
+		want := model.Cancellation{Dropped: 1}
+		if hasBegun {
+			m.runners["p"].nextTurn()
+			want = model.Cancellation{Running: true}
+		}
+		if got, err := m.Queue().Cancel("p", earlier); got != want || err != nil {
+			t.Errorf("begun %v: %+v, %v", hasBegun, got, err)
+		}
+	}
+}
