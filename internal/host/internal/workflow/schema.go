@@ -16,8 +16,19 @@ const (
 
 // parseSchema loads nothing that a schema refers to.
 func parseSchema(text json.RawMessage) (*jsonschema.Resolved, error) {
+	if err := checkSchemaSize(text); err != nil {
+		return nil, err
+	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(text, &schema); err != nil {
+		return nil, err
+	}
+
+	asRead, err := json.Marshal(schema) // the library takes a keyword in any letter case
+	if err == nil {
+		err = checkSchemaSize(asRead)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return schema.Resolve(nil)
