@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -97,6 +98,7 @@ var errNoName = errors.New("a server without a name")
 func syntaxMistake(path, text string, err error) error {
 	line, column := 1, 1
 	place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+	cause = cmp.Or(cause, place)                                   // a file past the limit has no place
 	_, _ = fmt.Sscanf(place, "line %d, column %d", &line, &column) // hujson gives the place only in words
 	lines := strings.SplitAfter(text, "\n")
 	start := len(strings.Join(lines[:min(line-1, len(lines))], ""))
