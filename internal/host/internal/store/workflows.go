@@ -97,9 +97,15 @@ func (t *Tx) StepOfTurn(turn int64) (Step, bool) {
 	return sqlite.One[Step](t.db, "SELECT body FROM steps WHERE turn = ?", turn)
 }
 
-// Steps lists a run's steps in the order that they began.
-func (t *Tx) Steps(workflow string) []Step {
-	return sqlite.All[Step](t.db, "SELECT body FROM steps WHERE session = ? ORDER BY id", workflow)
+// Steps lists a run's steps in the order that they began. Of those that are no work, which may be very many, it leaves out the done.
+func (t *Tx) Steps(workflow string) (steps []Step) {
+	sqlite.Visit(t.db, func(step Step) bool {
+		if step.Kind.IsWork() || step.State != model.WorkflowDone {
+			steps = append(steps, step)
+		}
+		return true
+	}, "SELECT body FROM steps WHERE session = ? ORDER BY id", workflow)
+	return steps
 }
 
 // StepsWithTurns lists those of a run's steps that have a turn queued or running.

@@ -20,8 +20,6 @@ import (
 const (
 	maxTitle = 200
 	maxLog   = 10_000
-	// maxNotes bounds the calls of log, phase, sleep and now in one pass through a script, as no limit on steps counts those.
-	maxNotes = 100_000
 )
 
 // execution is one pass through a run's script.
@@ -140,8 +138,8 @@ func (e *execution) clearUp(tidy bool) {
 
 // serve returns the result of a call: its record, if it has one.
 func (e *execution) serve(ctx context.Context, call script.Call) (model.StepResult, error) {
-	if !call.Kind.IsWork() && e.notes.Add(1) > maxNotes {
-		return model.StepResult{}, fmt.Errorf("a script may call log, phase, sleep and now %d times in all", maxNotes)
+	if !call.Kind.IsWork() && e.notes.Add(1) > script.MaxNotes {
+		return model.StepResult{}, fmt.Errorf("a script may call log, phase, sleep and now %d times in all", script.MaxNotes)
 	}
 	request, err := json.Marshal(call.Request)
 	if err != nil {

@@ -17,6 +17,9 @@ const Command = "workflow-script"
 // MaxMessage bounds a line in either direction.
 const MaxMessage = 16 << 20
 
+// MaxNotes bounds the calls of log, phase, sleep and now in one pass through a script, as no limit on steps counts those.
+const MaxNotes = 100_000
+
 // Start is the first line that the host sends.
 type Start struct {
 	model.Script

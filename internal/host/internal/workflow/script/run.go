@@ -42,8 +42,10 @@ func branchOf(thread *starlark.Thread) *branch {
 
 func (b *branch) newThread() *starlark.Thread {
 	thread := &starlark.Thread{
-		Print: func(thread *starlark.Thread, text string) {
-			_, _ = branchOf(thread).step("", Request{Kind: model.StepLog, Text: text}) // print cannot fail
+		Print: func(_ *starlark.Thread, text string) {
+			if b.host.logs.Add(1) <= MaxNotes { // the host would only refuse more
+				_, _ = b.step("", Request{Kind: model.StepLog, Text: text}) // print cannot fail
+			}
 		},
 		OnMaxSteps: func(thread *starlark.Thread) {
 			thread.Cancel("the script computed for too long, as in a loop that never ends")

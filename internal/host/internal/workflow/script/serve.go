@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,6 +33,8 @@ type host struct {
 	waiting map[int64]chan Answer
 	// computing is told when the script has been given something to work on.
 	computing chan struct{}
+	// logs counts the calls of log and print.
+	logs atomic.Int64
 }
 
 // Serve runs the script that the host sends. The process ends when it has, or when the host goes.
