@@ -38,6 +38,20 @@ func Valid(entry string) bool {
 	return strings.TrimSpace(entry) != "" && doublestar.ValidatePattern(entry)
 }
 
+// MaxChoices bounds what the braces of a glob may stand for together, since a match tries each.
+const MaxChoices = 1024
+
+// HasTooManyChoices reports whether a glob is past MaxChoices. It may count too many, and never too few.
+func HasTooManyChoices(glob string) bool {
+	choices := 1
+	for _, group := range strings.Split(glob, "{")[1:] {
+		if choices *= strings.Count(group, ",") + 1; choices > MaxChoices {
+			return true
+		}
+	}
+	return false
+}
+
 // CutHome returns what follows the "~" of a path that starts at the home folder. It does not know "~name".
 func CutHome(path string) (rest string, found bool) {
 	if path == "~" || strings.HasPrefix(path, "~/") {

@@ -110,7 +110,10 @@ func TestARepoOnlyNarrows(t *testing.T) {
 }
 
 func TestUnreadableRepoRulesAsk(t *testing.T) {
-	for _, text := range []string{`{"permissions": {"deny": [`, `{"permissions": {"deny": ["Read(a"]}}`, strings.Repeat(" ", reporules.MaxFileSize+1)} {
+	for _, text := range []string{
+		`{"permissions": {"deny": [`, `{"permissions": {"deny": ["Read(a"]}}`, strings.Repeat(" ", reporules.MaxFileSize+1),
+		`{"permissions": {"deny": ["Read(` + strings.Repeat("{a,b}", 11) + `)"]}}`,
+	} {
 		s := withRepoFile(t, ".claude/settings.json", text)
 		expect(t, s, run("ls"), "unclear")
 		if got := New(s).Judge(run("ls")); !strings.Contains(got.Reason, ".claude/settings.json") {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"acpbot/internal/model"
@@ -76,6 +77,20 @@ func TestASearchIsAReadOnlyIfItOpensNoSecret(t *testing.T) {
 		"read": "rg KEY src\nfind src -name '*.go' | xargs grep -n TODO",
 		"ask":  "grep -r KEY src\nfind src -type f | xargs grep -n TODO\nfind odd -name '*.go' | xargs cat",
 	})
+}
+
+func TestAGlobOfTooManyChoicesCountsAsOpeningAnything(t *testing.T) {
+	s := fixture(t)
+	put(t, s.Dir+"/long/"+strings.Repeat("a", 60), "")
+	put(t, s.Dir+"/long/.env", "")
+	most, endless := strings.Repeat("{a,a}", 10)+"b", strings.Repeat("{a,a}", 50)+"b"
+	expectLines(t, s, map[string]string{
+		"read": "rg KEY long\nrg -g '" + most + "' KEY long\nrg -g '!" + endless + "' KEY long",
+		"ask":  "rg -g '" + endless + "' KEY long",
+	})
+
+	put(t, s.Dir+"/long/.ignore", "!"+endless)
+	expectLines(t, s, map[string]string{"ask": "rg KEY long"})
 }
 
 func TestARuleDoesNotCoverASearchOfSecrets(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"acpbot/internal/model"
 	"acpbot/internal/sys/jsonc"
+	"acpbot/internal/sys/pathset"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -122,6 +123,10 @@ func (p Place) setPaths(rule *Rule, specifier string) error {
 	glob = strings.Trim(glob, "/")
 	if !doublestar.ValidatePattern(glob) {
 		return fmt.Errorf("the rule %q has a malformed pattern", model.Head(rule.Text, 100))
+	}
+
+	if pathset.HasTooManyChoices(glob) {
+		return fmt.Errorf("the braces of the rule %q stand for more than %d patterns", model.Head(rule.Text, 100), pathset.MaxChoices)
 	}
 
 	base, rest := doublestar.SplitPattern(glob)

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 
+	"acpbot/internal/sys/pathset"
 	"acpbot/internal/sys/workspace"
 )
 
@@ -105,6 +106,9 @@ func (f *ignoreFiles) read(path string) []ignorePattern {
 		}
 		for line := range strings.Lines(string(text)) {
 			line = strings.TrimRight(line, " \t\r\n")
+			if strings.HasPrefix(line, "!") && pathset.HasTooManyChoices(line) {
+				line = "!*"
+			}
 			// Programs differ on braces, so those ignore nothing for certain.
 			if line != "" && line[0] != '#' && (line[0] == '!' || !strings.Contains(line, "{")) {
 				patterns = append(patterns, parseIgnorePattern(line))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"acpbot/internal/sys/pathset"
+
 	"mvdan.cc/sh/v3/pattern"
 )
 
@@ -211,12 +213,12 @@ func (r ripgrepSearch) byGlobs(root, rel string, dir bool) (skipped, decided boo
 	for _, glob := range slices.Backward(r.globs) {
 		p := parseIgnorePattern(glob)
 		selective = selective || !p.negated
-		if p.anchored && !placed {
+		if tooMany := pathset.HasTooManyChoices(glob); tooMany || p.anchored && !placed {
 			if p.negated {
 				continue
 			}
 			p.anchored, p.glob = false, p.glob[strings.LastIndex(p.glob, "/")+1:]
-			if strings.Count(p.glob, "{") != strings.Count(p.glob, "}") {
+			if tooMany || strings.Count(p.glob, "{") != strings.Count(p.glob, "}") {
 				p.glob = "*"
 			}
 		}
