@@ -89,5 +89,9 @@ func printRule(c cmdutil.Call, done string, rule model.Rule, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.Printf(rule, "%s rule %s: %s, in %s", done, rule.ID, rule.Covers(), ruleReach(rule))
+	where := "in " + ruleReach(rule)
+	if rule.Pattern == ruleReach(rule) {
+		where = "for the sessions there"
+	}
+	return c.Printf(rule, "%s rule %s: %s, %s", done, rule.ID, rule.Covers(), where)
 }
