@@ -28,9 +28,6 @@ type composer struct {
 	owner  string
 	others map[string]draft
 	extras
-	// back counts the steps taken into the history, and replaced is what they took the place of.
-	back     int
-	replaced string
 	// commands holds the latest that the user has run, as they were typed.
 	commands []string
 	completion
@@ -44,6 +41,9 @@ type extras struct {
 	files []string
 	// command is set if the draft is a command of the user's own. Only a typed "!" makes it one, so no paste is run by mistake.
 	command bool
+	// back counts the steps taken into the history, and replaced is what they took the place of.
+	back     int
+	replaced string
 }
 
 // draft is a prompt that is being written for a session that is not on screen.
@@ -76,7 +76,7 @@ func (c *composer) text() string { return strings.NewReplacer(c.held...).Replace
 func (c *composer) prompt() model.Prompt { return model.Prompt{Text: c.text(), Attachments: c.files} }
 
 func (c *composer) clear() {
-	c.extras, c.back = extras{}, 0
+	c.extras = extras{}
 	c.set("")
 }
 
@@ -209,16 +209,17 @@ func (c *composer) update(msg tea.Msg, to model.Session, history []string) tea.C
 
 func (c *composer) view(width, height int, to model.Session) []string {
 	edge, title := faint, attachmentsTitle(c.files)
-	c.area.Blur()
 	if c.focused {
 		edge = accent
-		c.area.Focus()
+	} else {
+		c.area.Blur()
 	}
 	if c.command {
 		edge, title = warning, warning.Render("Run it yourself")+faint.Render(", with no card and no sandbox")
 	}
 	c.area.Placeholder = placeholder(to)
 	box := frame(edge, title, "", "", strings.Split(c.area.View(), "\n"), width)
+	c.area.Focus() // it is blurred only to be drawn, or it would drop all text that is put in
 	if len(c.matches) == 0 {
 		return box
 	}

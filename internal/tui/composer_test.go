@@ -100,3 +100,37 @@ func TestWhatAnEditorSavesIsNeverLost(t *testing.T) {
 	s.composer.takeEdited("parser", fileWith(t, "draft.md", strings.Repeat("x", model.MaxPrompt+1)), "ed", nil)
 	s.mustShow(t, "at most 8 MiB", "│ one")
 }
+
+func TestNoTextIsLostWhileTheTranscriptHasTheKeys(t *testing.T) {
+	for name, then := range map[string]func(*stage){
+		"a visit to another session": func(s *stage) { s.press("mine", "tab", "]", "ctrl+s", "parser", "enter") },
+		"the editor": func(s *stage) {
+			s.press("tab")
+			s.composer.takeEdited("parser", fileWith(t, "draft.md", "mine"), "ed", nil)
+		},
+		"a prompt that failed": func(s *stage) {
+			s.press("tab")
+			s.outbox.keepUnsent("parser", model.Prompt{Text: "mine"})
+			s.wait(0)
+		},
+		"a paste": func(s *stage) {
+			s.press("tab")
+			s.give(tea.PasteMsg{Content: "mi"})
+			s.press("ne")
+		},
+	} {
+		s := newStage(t, 80, 24)
+		if then(s); s.composer.text() != "mine" {
+			t.Errorf("after %s the draft is %q", name, s.composer.text())
+		}
+	}
+}
+
+func TestADraftWaitsBehindAnEarlierPrompt(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.press("mine", "up", "ctrl+s", "old", "enter", "ctrl+s", "parser", "enter")
+	s.transcript.remember("Then update the docs") // as the host would send it again
+	if s.press("down"); s.composer.text() != "mine" {
+		t.Errorf("got %q", s.composer.text())
+	}
+}

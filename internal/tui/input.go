@@ -51,6 +51,8 @@ func (a *app) routeInput(msg tea.Msg) tea.Cmd {
 	switch selected := a.transcript.selected; {
 	case a.review != nil:
 		return nil
+	case isPaste(msg):
+		a.composer.focused, a.transcript.selected = true, nil
 	case selected != nil && selected.Step != nil && !a.composer.focused && key.Matches(k, keyOpen):
 		return a.sessions.openStep(a.env, *selected.Step)
 	case !a.composer.focused, turnsPage(k):

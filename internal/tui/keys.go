@@ -87,8 +87,12 @@ func keyOf(msg tea.Msg) keyName {
 // isText reports whether a key or a paste would add to a draft.
 func isText(msg tea.Msg) bool {
 	press, pressed := msg.(tea.KeyPressMsg)
+	return isPaste(msg) || pressed && press.Text != ""
+}
+
+func isPaste(msg tea.Msg) bool {
 	_, pasted := msg.(tea.PasteMsg)
-	return pasted || pressed && press.Text != ""
+	return pasted
 }
 
 func turnsPage(k keyName) bool { return key.Matches(k, keyPages, keyWheelUp, keyWheelDown) }
