@@ -27,8 +27,7 @@ type completion struct {
 
 // wordToComplete is the word before the cursor, if it has a sigil.
 func (c *composer) wordToComplete() string {
-	line := []rune(at(strings.Split(c.area.Value(), "\n"), c.area.Line()))
-	before := string(line[:min(len(line), c.area.Column())])
+	before := c.beforeCursor()
 	word := before[strings.LastIndexByte(before, ' ')+1:]
 	if strings.HasPrefix(word, fileSigil) || strings.HasPrefix(word, commandSigil) && word == before && c.area.Line() == 0 {
 		return word
@@ -85,11 +84,8 @@ func (c *composer) pressInOffer(k keyName) bool {
 	case key.Matches(k, keyClose):
 		c.offer(c.word, nil)
 	case key.Matches(k, keyComplete), key.Matches(k, keyAccept) && whole != c.word:
-		for range []rune(c.word) {
-			c.area, _ = c.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
-		}
+		c.deleteBack(c.word)
 		c.insert(whole + " ")
-		c.completion = completion{}
 	default:
 		return false
 	}

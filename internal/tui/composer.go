@@ -2,7 +2,9 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
@@ -120,16 +122,42 @@ func (c *composer) hasDraftFor(name string) bool {
 // set replaces the text, and leaves the attachments.
 func (c *composer) set(text string) {
 	c.area.Reset()
-	c.held, c.completion = nil, completion{}
+	c.held = nil
 	c.insert(text)
 }
 
+// insert ends any offer, whose word is no longer before the cursor.
 func (c *composer) insert(text string) {
+	c.completion = completion{}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > maxInline || strings.Contains(text, "\t") {
 		text = c.hold("paste", text)
 	}
 	c.area, _ = c.area.Update(tea.PasteMsg{Content: text})
+}
+
+// beforeCursor is the cursor's line, up to the cursor.
+func (c *composer) beforeCursor() string {
+	line := []rune(at(strings.Split(c.area.Value(), "\n"), c.area.Line()))
+	return string(line[:min(len(line), c.area.Column())])
+}
+
+// deleteBack takes away a text that stands before the cursor. One backspace may take several runes, as of an emoji.
+func (c *composer) deleteBack(text string) {
+	for from := max(0, c.area.Column()-utf8.RuneCountInString(text)); c.area.Column() > from; {
+		c.area, _ = c.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
+	}
+}
+
+// markBeforeCursor is the mark of a held text that ends at the cursor, if one does.
+func (c *composer) markBeforeCursor() string {
+	before := c.beforeCursor()
+	for pair := range slices.Chunk(c.held, 2) {
+		if strings.HasSuffix(before, pair[0]) {
+			return pair[0]
+		}
+	}
+	return ""
 }
 
 // hold keeps a text aside, and returns the mark that stands for it.
@@ -196,6 +224,8 @@ func (c *composer) update(msg tea.Msg, to model.Session, history []string) tea.C
 		c.insert(label(keyShell))
 	case key.Matches(k, keyDetach) && len(c.files) > 0 && c.area.Line() == 0 && c.area.Column() == 0:
 		c.files = c.files[:len(c.files)-1]
+	case key.Matches(k, keyDetach) && !c.area.HasSelection() && c.markBeforeCursor() != "": // part of a mark would be sent in place of its text
+		c.deleteBack(c.markBeforeCursor())
 	case key.Matches(k, keyUp) && c.area.Line() == 0 && row.RowOffset == 0:
 		c.recall(history, 1)
 	case key.Matches(k, keyDown) && c.area.Line() == c.area.LineCount()-1 && row.RowOffset >= row.Height-1:

@@ -134,3 +134,31 @@ func TestADraftWaitsBehindAnEarlierPrompt(t *testing.T) {
 		t.Errorf("got %q", s.composer.text())
 	}
 }
+
+func TestCompletionReplacesOnlyItsWord(t *testing.T) {
+	offering := func(word string) *stage {
+		s := newStage(t, 80, 24)
+		s.press("see " + word)
+		s.composer.offer(word, []model.Option{namedOption("👍🏽.md", ""), namedOption("notes.md", "")})
+		return s
+	}
+
+	s := offering("@👍🏽")
+	if s.press("tab"); s.composer.text() != "see @👍🏽.md " {
+		t.Errorf("got %q", s.composer.text())
+	}
+	s = offering("@no")
+	s.give(tea.PasteMsg{Content: "tes.md now"})
+	if s.press("tab"); s.composer.text() != "see @notes.md now" {
+		t.Errorf("got %q", s.composer.text())
+	}
+}
+
+func TestBackspaceTakesAHeldPasteWhole(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.press("see ")
+	s.give(tea.PasteMsg{Content: "a\tb"})
+	if s.press("backspace"); s.composer.text() != "see " {
+		t.Errorf("got %q", s.composer.text())
+	}
+}
