@@ -116,7 +116,7 @@ func (a *app) setAlarm() tea.Cmd {
 func (a *app) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case reply:
-		return msg()
+		return a.takeReply(msg)
 	case tea.KeyPressMsg, tea.PasteMsg, tea.MouseWheelMsg:
 		return a.routeInput(msg)
 	case tea.WindowSizeMsg:
@@ -149,6 +149,19 @@ func (a *app) route(msg tea.Msg) tea.Cmd {
 		return a.cards.update(whole.Approvals)
 	}
 	return nil
+}
+
+// takeReply lets no dialog that was slow to come take the place of what the user has turned to since.
+// It would lose what they are typing, or take a yes that is meant for another question.
+func (a *app) takeReply(run reply) tea.Cmd {
+	dialogs := &a.env.dialogs
+	open := dialogs.current
+	cmd := run()
+	if dialogs.current != open && (open != nil || a.cards.focused()) {
+		dialogs.current = open
+		a.env.notices.tell("What you asked for before this was not opened. Ask for it again when you are done here.")
+	}
+	return cmd
 }
 
 func (a *app) takeState(state hostState) tea.Cmd {

@@ -173,3 +173,23 @@ func TestAnEditedPromptShowsItsNewText(t *testing.T) {
 		t.Fatal(shown)
 	}
 }
+
+func TestASlowDialogNeverTakesThePlaceOfAnother(t *testing.T) {
+	for shown, turnTo := range map[string]func(*stage){
+		"Revert internal/parser/scan.go?": func(s *stage) { s.press("r") },
+		"half a comment":                  func(s *stage) { s.press("c", "half a comment") },
+		"half a reason": func(s *stage) {
+			s.ask(sampleCommand)
+			s.press(answerKey)
+			s.wait(guard)
+			s.press("d", "half a reason")
+		},
+		"Discard it?": func(*stage) {},
+	} {
+		s := newStage(t, 80, 24)
+		s.reviewOf(sampleChanges)
+		turnTo(s)
+		s.give(reply(func() tea.Cmd { return s.env.preview("Discard it?", "", nil, tea.Quit) }))
+		s.mustShow(t, shown)
+	}
+}
