@@ -72,3 +72,14 @@ func TestAPromptWaitsForTheSessionThatIsStarting(t *testing.T) {
 		t.Error(log)
 	}
 }
+
+func TestAPromptJustBeforeQuittingArrives(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	d := m.openTUI()
+	d.shows("Write a prompt below")
+	d.press("text last words\r\x11")
+	d.exits(0)
+	m.run("session", "wait", "w")
+	m.check(0, "session log w", "> text last words")
+}

@@ -13,6 +13,9 @@ import (
 func (a *app) routeInput(msg tea.Msg) tea.Cmd {
 	dialog, shell := a.env.dialogs.current, a.shownShell()
 	a.env.notices.dismiss(msg)
+	if !key.Matches(keyOf(msg), keyClear, keyQuit) { // whoever goes on working no longer waits to quit
+		a.outbox.afterLast = nil
+	}
 	switch interrupt := key.Matches(keyOf(msg), keyClear); {
 	case interrupt && a.composer.empty() && a.review == nil && !shell.running():
 		return a.quit()
@@ -87,7 +90,7 @@ func (a *app) steer() tea.Cmd {
 func (a *app) send(deliver delivery) tea.Cmd {
 	prompt, shown := a.composer.prompt(), a.sessions.shown
 	switch {
-	case strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0:
+	case isEmpty(prompt):
 		return nil
 	case shown.State == stateRemoved:
 		return a.env.notices.tell(shown.Name + " has been removed: " + label(keySessions) + " goes to another session, and " +
@@ -102,14 +105,24 @@ func (a *app) send(deliver delivery) tea.Cmd {
 	return a.outbox.send(deliver, prompt)
 }
 
-// quit asks first if that would lose what the user has written, and cannot see.
+// quit waits for what is on its way to a host, and asks first if it would lose what the user has written, and cannot see.
 func (a *app) quit() tea.Cmd {
+	if len(a.outbox.latest) > 0 && a.outbox.afterLast == nil {
+		a.outbox.afterLast = a.quit
+		return a.env.notices.tell("Quitting as soon as the host has what you sent. " + label(keyQuit) + " quits now, and may lose that.")
+	}
+
+	covered := 0
+	if a.review != nil && !a.composer.empty() {
+		covered = 1
+	}
 	var lost []string
 	for _, unsent := range []struct {
 		count      int
 		noun, rest string
 	}{
 		{a.outbox.waiting(), "prompt", " that no session has yet"},
+		{covered, "draft", " behind this screen"},
 		{len(a.composer.others), "draft", " in other sessions"},
 		{a.comments.count(), "comment", " that you have not sent"},
 	} {

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -19,6 +20,8 @@ type outbox struct {
 	unsent map[string]model.Prompt
 	// latest holds, by session, a channel that closes when the last delivery under way has ended.
 	latest map[string]chan struct{}
+	// afterLast, if set, runs when no delivery is under way any more. One that fails calls it off.
+	afterLast func() tea.Cmd
 	// firstMode is for the session that a prompt starts when none is on screen. It is empty for the default.
 	firstMode model.Mode
 }
@@ -86,7 +89,15 @@ func inOrder[T any](o *outbox, name string, work func(context.Context) (T, error
 		if o.latest[name] == done {
 			delete(o.latest, name)
 		}
-		return then(result, err)
+		cmd := then(result, err)
+		switch next := o.afterLast; {
+		case err != nil:
+			o.afterLast = nil
+		case next != nil && len(o.latest) == 0:
+			o.afterLast = nil
+			return tea.Batch(cmd, next())
+		}
+		return cmd
 	})
 }
 
@@ -108,6 +119,10 @@ func (o *outbox) deliverAll(deliver delivery, name string, prompts ...model.Prom
 	})
 }
 
+func isEmpty(prompt model.Prompt) bool {
+	return strings.TrimSpace(prompt.Text) == "" && len(prompt.Attachments) == 0
+}
+
 func joinPrompts(prompts ...model.Prompt) (whole model.Prompt) {
 	for _, prompt := range prompts {
 		whole.Text, whole.Attachments = joinFilled("\n", whole.Text, prompt.Text), slices.Concat(whole.Attachments, prompt.Attachments)
@@ -116,7 +131,7 @@ func joinPrompts(prompts ...model.Prompt) (whole model.Prompt) {
 }
 
 func (o *outbox) keepUnsent(name string, prompts ...model.Prompt) {
-	if whole := joinPrompts(o.unsent[name], joinPrompts(prompts...)); whole.Text != "" || len(whole.Attachments) > 0 {
+	if whole := joinPrompts(o.unsent[name], joinPrompts(prompts...)); !isEmpty(whole) {
 		o.unsent[name] = whole
 	}
 }
@@ -178,7 +193,7 @@ func (o *outbox) await(start *startup, first model.Prompt, work func(context.Con
 	list.shown = start.session
 	list.sort()
 
-	return attempt(o.env, work, func(session model.Session, err error) tea.Cmd {
+	then := func(session model.Session, err error) tea.Cmd {
 		held := start.held
 		start.held = nil
 		if err != nil {
@@ -196,7 +211,11 @@ func (o *outbox) await(start *startup, first model.Prompt, work func(context.Con
 			list.shown = session
 		}
 		return o.deliverAll(submit, session.Name, held...)
-	})
+	}
+	if isEmpty(first) {
+		return attempt(o.env, work, then)
+	}
+	return inOrder(o, name, work, then)
 }
 
 // dropFailedStarts forgets those that the user has left, unless a draft waits there.
