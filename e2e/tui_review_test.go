@@ -14,7 +14,7 @@ func reviewing(t *testing.T) display {
 	m := withWorktree(t)
 	m.run("run", "--session", "s", "sh echo extra > b.txt")
 	d := m.openTUIWith([]string{"tui", "--session", "s"})
-	d.shows("s  idle")
+	d.shows("s  idle.*┃ sh echo extra") // the lists of turns come from the transcript
 	d.does(changesKey, `Changes of s  the whole session · 2 files \+2 -1.*a.txt +\+1 -1.*1 - alpha.*1 \+ agent`)
 	return d
 }
@@ -59,7 +59,7 @@ func TestTUIRevertsAFileAndRewinds(t *testing.T) {
 	d.does(yes, "the whole session · 1 file.*Reverted b.txt")
 	d.same(d.content("worktrees/s/b.txt")+d.content("worktrees/s/a.txt"), "agent\n")
 	d.does("u", `Revert .*\?.*1 \+ extra|Revert .*\?.*1 - extra`)
-	d.does(yes, "the whole session · 2 files")
+	d.does(yes, "the whole session · 2 files.*Reverted")
 	d.same(d.content("worktrees/s/b.txt"), "extra\n")
 
 	d.does("w", "Rewind the files")

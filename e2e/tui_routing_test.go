@@ -55,7 +55,7 @@ func TestAPromptWaitsForTheSessionThatIsStarting(t *testing.T) {
 	d.does("new\rtext one\rtext two\x14", "new  starting.*queued text one.*queued text two")
 	d.does("\x10permissions\r", "new is still starting")
 	d.does("\x11", "You would lose 2 prompts")
-	d.press("n")
+	d.does("n", "a prompt waits until it is up") // a key that came later would dismiss the error
 	m.put("go", "")
 	d.shows(`new  failed.*out of luck.*│ text one *│\n│ text two`)
 

@@ -8,7 +8,7 @@ func TestTUIRingsForAFinishedSessionUntilItIsRead(t *testing.T) {
 	m.run("run", "--session", "here", "text ready")
 	m.run("run", "--session", "away", "--detach", "until go\ntext marmalade")
 	d := m.openTUIWith([]string{"tui", "--session", "HERE"})
-	d.shows("here  idle")
+	d.shows("here  idle.*away +running") // only what ends after it was seen at work is news
 	m.put("go", "")
 	d.expect("\a\x1b]9;acpbot: away finished")
 	d.shows(`away +unread.*here +idle.*1 unread`)

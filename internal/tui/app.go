@@ -165,6 +165,7 @@ func (a *app) takeReply(run reply) tea.Cmd {
 }
 
 func (a *app) takeState(state hostState) tea.Cmd {
+	back := state.connected && state.host.seen
 	if state.host == a.hosts[0] && !state.host.seen && a.sessions.shown.Name == "" {
 		a.sessions.shown = sessionIn(state.snapshot.Sessions, a.env.caller.Dir)
 	}
@@ -181,7 +182,7 @@ func (a *app) takeState(state hostState) tea.Cmd {
 
 	// A host that is back may have another log.
 	shown := a.sessions.shown
-	stale := a.transcript.cutOff || state.connected && shown.Host == state.host.conn.Host()
+	stale := a.transcript.cutOff || back && shown.Host == state.host.conn.Host()
 	if stale && shown.State != stateRemoved {
 		return tea.Batch(bell, a.openTranscript())
 	}

@@ -94,3 +94,15 @@ func TestNoStrayKeyChangesTheModeUnderACard(t *testing.T) {
 	}
 	s.mustShow(t, "Choose with ↑ or ↓ first")
 }
+
+func TestTheTranscriptIsReadAgainOnlyFromAHostThatIsBack(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.hosts[0].seen = false
+	first, connected := s.transcript, hostState{host: s.hosts[0], snapshot: model.Snapshot{Sessions: s.sessions.hosted}, connected: true}
+	if s.give(connected); s.transcript != first {
+		t.Error("the first snapshot emptied it")
+	}
+	if s.give(connected); s.transcript == first {
+		t.Error("it was kept across a restart")
+	}
+}
