@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
@@ -11,7 +12,8 @@ import (
 )
 
 const (
-	// The list of files is shown from fileListFrom columns, and has a quarter of them within these bounds.
+	// The list of files is beside the diff from fileListFrom columns, and has a quarter of them within these bounds.
+	// With fewer it is above the diff, and has a quarter of the rows.
 	fileListFrom, narrowestFileList, widestFileList = 70, 24, 48
 	// maxCaveatRows bounds what the screen repeats of an undo's caveat. The undo itself shows all of it.
 	maxCaveatRows = 2
@@ -27,7 +29,11 @@ func (r *review) view(width, height int) []string {
 	case file == nil:
 		return append(lines, "", "  "+r.empty)
 	case width < fileListFrom:
-		return append(lines, r.diff(file, width, room)...)
+		var list []string
+		if rows := room / 4; rows > 1 && len(r.files) > 1 {
+			list = append(r.fileList(width, rows), rule("", width))
+		}
+		return slices.Concat(lines, list, r.diff(file, width, room-len(list)))
 	}
 	side := min(max(width/4, narrowestFileList), widestFileList)
 	return append(lines, besides(r.fileList(side, room), side, r.diff(file, width-side-1, room), room)...)
