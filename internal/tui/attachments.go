@@ -8,7 +8,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"acpbot/internal/config"
 	"acpbot/internal/model"
 	"acpbot/internal/sys/sensitive"
 	"acpbot/internal/sys/workspace"
@@ -62,12 +61,8 @@ func (c *composer) pickFile(s model.Session) tea.Cmd {
 	}
 
 	e.dialogs.pick(picker{title: "Attach a file", free: typedLast, choose: func(typed string) tea.Cmd {
-		paths := files.Dropped(typed)
-		if len(paths) == 0 {
-			paths = []string{workspace.Absolute(dir, config.ExpandHome(typed))}
-		}
 		c.focused = true
-		if err := c.attach(paths...); err != nil {
+		if err := c.attach(files.Typed(dir, typed)...); err != nil {
 			return e.notices.fail(err)
 		}
 		return nil

@@ -75,7 +75,11 @@ func (c *composer) pressInOffer(k keyName) bool {
 	if !c.focused || len(c.matches) == 0 {
 		return false
 	}
-	whole := c.word[:1] + c.matches[c.cursor].Value
+	sigil, value := c.word[:1], c.matches[c.cursor].Value
+	if sigil == fileSigil && strings.Contains(value, " ") { // or the agent could not tell where the name ends
+		value = `"` + value + `"`
+	}
+	whole := sigil + value
 	switch {
 	case key.Matches(k, keyUp):
 		c.cursor = max(0, c.cursor-1)

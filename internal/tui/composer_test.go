@@ -139,12 +139,16 @@ func TestCompletionReplacesOnlyItsWord(t *testing.T) {
 	offering := func(word string) *stage {
 		s := newStage(t, 80, 24)
 		s.press("see " + word)
-		s.composer.offer(word, []model.Option{namedOption("👍🏽.md", ""), namedOption("notes.md", "")})
+		s.composer.offer(word, []model.Option{namedOption("👍🏽.md", ""), namedOption("notes.md", ""), namedOption("my plan", "")})
 		return s
 	}
 
 	s := offering("@👍🏽")
 	if s.press("tab"); s.composer.text() != "see @👍🏽.md " {
+		t.Errorf("got %q", s.composer.text())
+	}
+	s = offering("@my")
+	if s.press("tab"); s.composer.text() != `see @"my plan" ` {
 		t.Errorf("got %q", s.composer.text())
 	}
 	s = offering("@no")

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"acpbot/internal/config"
 	"acpbot/internal/sys/git"
 	"acpbot/internal/sys/shellwords"
+	"acpbot/internal/sys/workspace"
 )
 
 const (
@@ -66,6 +68,21 @@ func Dropped(paste string) (paths []string) {
 		return nil
 	}
 	return paths
+}
+
+// Typed reads a text as dropped files, or else as one path from dir, which may be quoted for a shell and begin with ~.
+func Typed(dir, text string) []string {
+	if paths := Dropped(text); len(paths) > 0 {
+		return paths
+	}
+	absolute := func(path string) string { return workspace.Absolute(dir, config.ExpandHome(path)) }
+
+	rest := strings.TrimPrefix(text, "~/") // Split refuses what a shell would expand
+	words, _ := shellwords.Split(rest)
+	if pathOf(absolute(text)) == "" && len(words) == 1 {
+		text = strings.TrimSuffix(text, rest) + words[0]
+	}
+	return []string{absolute(text)}
 }
 
 // pathOf is empty unless a word names a file.

@@ -49,3 +49,17 @@ func TestDropped(t *testing.T) {
 		}
 	}
 }
+
+func TestTyped(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", dir)
+	want := filepath.Join(dir, "it's a.png")
+	if err := os.WriteFile(want, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{want, `it's a.png`, `"it's a.png"`, `./it\'s\ a.png`, `~/it's a.png`, `"~/it's a.png"`, `~/it\'s\ a.png`, `~/"it's a.png"`} {
+		if got := Typed(dir, text); len(got) != 1 || filepath.Clean(got[0]) != want {
+			t.Errorf("%s gave %q", text, got)
+		}
+	}
+}
