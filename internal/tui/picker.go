@@ -125,8 +125,11 @@ func (p *picker) edit(msg tea.Msg) tea.Cmd {
 			return s.run(at(p.choices(), p.cursor).Value, strings.TrimSpace(p.input.Value()))
 		}
 	}
+	before := p.input.Value()
 	p.input, _ = p.input.Update(msg)
-	p.cursor = 0
+	if p.input.Value() != before {
+		p.cursor = 0
+	}
 	return nil
 }
 

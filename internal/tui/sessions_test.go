@@ -106,3 +106,10 @@ func TestTheTranscriptIsReadAgainOnlyFromAHostThatIsBack(t *testing.T) {
 		t.Error("it was kept across a restart")
 	}
 }
+
+func TestAKeyThatTypesNothingLeavesAListsCursor(t *testing.T) {
+	s := newStage(t, 80, 24)
+	if s.press("ctrl+s", "down", "down", "right", "enter"); s.sessions.shown.Name != "old" {
+		t.Errorf("it opened %s", s.sessions.shown.Name)
+	}
+}
