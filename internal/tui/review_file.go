@@ -89,7 +89,9 @@ func (f *changedFile) goToChange(step int) {
 
 // view shows the diff around the cursor, with each comment under the last line that it is about.
 func (f *changedFile) view(theme theme, width, height int, cs *comments) (lines []string) {
-	f.layOut(theme.diffOptions(width-2, false))
+	options := theme.diffOptions(width-2, false)
+	options.HideKeptCRLF = true
+	f.layOut(options)
 	f.height = height
 	commentsUnder := func(line int) []string {
 		row := f.layout.RowAt(line)

@@ -25,7 +25,9 @@ type Options struct {
 	Width int
 	// Split asks for old and new side by side, if there is room and the file has both.
 	Split bool
-	Theme Theme
+	// HideKeptCRLF leaves out the \r of lines that all had one and all still do. It is not for what is to be approved.
+	HideKeptCRLF bool
+	Theme        Theme
 }
 
 // Layout is one file's rows as lines of the screen.
@@ -56,7 +58,11 @@ func New(file patch.File, options Options) *Layout {
 	l := &Layout{path: file.Path, rows: slices.Clone(file.Rows), partners: patch.Partners(file.Rows), theme: options.Theme}
 	l.older, l.newer = highlight.ForFile(l.path), highlight.ForFile(l.path)
 	lastOld, lastNew := 0, 0
+	crlf := options.HideKeptCRLF && keepsCRLF(file.Rows)
 	for i, row := range l.rows {
+		if crlf {
+			row.Text = strings.TrimSuffix(row.Text, "\r")
+		}
 		l.rows[i].Text = strings.ReplaceAll(view.Exact(row.Text), "\t", "    ")
 		lastOld, lastNew = max(lastOld, row.Old), max(lastNew, row.New)
 	}
@@ -67,6 +73,18 @@ func New(file patch.File, options Options) *Layout {
 
 	l.addBands()
 	return l
+}
+
+// keepsCRLF reports whether the lines ended in CRLF before, and all still do. Only then do their endings say nothing.
+func keepsCRLF(rows []patch.Row) (keeps bool) {
+	for i, row := range rows {
+		unended := i+1 < len(rows) && rows[i+1].Kind == patch.Note // git's remark that the file has no last newline
+		if row.IsCode() && strings.HasSuffix(row.Text, "\r") == unended {
+			return false
+		}
+		keeps = keeps || row.IsCode() && row.Kind != patch.Added && !unended
+	}
+	return keeps
 }
 
 // addBands sets each row beside its partner if there are two columns, and keeps both columns in order.

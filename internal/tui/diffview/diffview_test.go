@@ -106,3 +106,18 @@ func TestFoldingLosesNothingAndFits(t *testing.T) {
 		}
 	})
 }
+
+func TestALineEndingIsShownOnlyIfItIsNews(t *testing.T) {
+	for diff, want := range map[string]int{
+		"@@ -1,2 +1,2 @@\n a\r\n-b\r\n+c\r\n":                             0,
+		"@@ -1,2 +1,2 @@\n-a\r\n+b\r\n c\n\\ No newline at end of file\n": 0,
+		"@@ -1,2 +1,2 @@\n a\r\n-b\r\n+c\n":                               2,
+		"@@ -1 +1 @@\n-a\n+a\r\n":                                         1,
+		"@@ -0,0 +1 @@\n+a\r\n":                                           1,
+		"@@ -1 +1 @@\n-a\r\n+a\rb\r\r\n":                                  2,
+	} {
+		if shown := ansi.Strip(strings.Join(linesOf(diff, Options{Width: 40, HideKeptCRLF: true}), "\n")); strings.Count(shown, `\r`) != want {
+			t.Errorf("%q is shown as:\n%s", diff, shown)
+		}
+	}
+}
