@@ -99,7 +99,11 @@ func (in Inline) readAnswer(ctx context.Context, card view.Card) (model.Answer, 
 		return in.fill(ctx, view.Form{Fields: card.Fields})
 	}
 	prompt, remembering := choicesFor(card)
+	above, prompt := breakBetweenChoices(prompt, in.ErrStyle.Width)
 	for {
+		for _, line := range above {
+			fmt.Fprintln(in.Err, in.ErrStyle.Paint(termtext.Bold, line))
+		}
 		line, err := in.Keyboard.Ask(ctx, prompt)
 		if answer, chosen := remembering[strings.ToLower(line)]; chosen {
 			return answer, nil
@@ -148,6 +152,18 @@ func choicesFor(card view.Card) (prompt string, remembering map[string]model.Ans
 		prompt += "w" + strings.Join(letters, " / w") + " = wider, "
 	}
 	return prompt + no, remembering
+}
+
+// breakBetweenChoices fits a prompt to a terminal's width, if that is known. The answer is typed on the last line.
+func breakBetweenChoices(prompt string, width int) (above []string, last string) {
+	const indent = "       " // as wide as "Allow? "
+	for choice := range strings.SplitAfterSeq(prompt, ", ") {
+		if width > 0 && last != "" && len(last)+len(choice) >= width {
+			above, last = append(above, strings.TrimRight(last, " ")), indent
+		}
+		last += choice
+	}
+	return above, last
 }
 
 func (in Inline) fill(ctx context.Context, form view.Form) (model.Answer, error) {
