@@ -58,12 +58,12 @@ func TestTUIRevertsAFileAndRewinds(t *testing.T) {
 	d.does(rightKey+"r", `Revert b.txt\?`)
 	d.does(yes, "the whole session · 1 file.*Reverted b.txt")
 	d.same(d.content("worktrees/s/b.txt")+d.content("worktrees/s/a.txt"), "agent\n")
-	d.does("u", `Revert .*\?.*1 \+ extra|Revert .*\?.*1 - extra`)
+	d.does("u", `Revert .*\?.*taken back:.*1 - extra`)
 	d.does(yes, "the whole session · 2 files.*Reverted")
 	d.same(d.content("worktrees/s/b.txt"), "extra\n")
 
 	d.does("w", "Rewind the files")
-	d.does("the start\r", `Rewind s\?`)
+	d.does("the start\r", `Rewind s\?.*taken back:.*1 \+ agent`)
 	d.does(yes, "Rewound")
 	d.same(d.content("worktrees/s/b.txt")+d.content("worktrees/s/a.txt"), "alpha\n")
 }

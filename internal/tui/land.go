@@ -36,6 +36,14 @@ func diffNotes(caveat string, truncated bool) string {
 	return caveat
 }
 
+// takenBack leads a diff that a yes reverses. Without it, a file that will go reads as one that will be made.
+func takenBack(notes string, files []patch.File) string {
+	if len(files) == 0 {
+		return notes
+	}
+	return joinFilled("\n", strings.TrimRight(notes, "\n"), "These changes are taken back:")
+}
+
 func undo(e *env, s model.Session) tea.Cmd {
 	return call(e, func(ctx context.Context) (model.Changes, error) {
 		return e.fleet.Sessions().Diff(ctx, s.Name, model.LastChange)
@@ -47,6 +55,7 @@ func undo(e *env, s model.Session) tea.Cmd {
 		case changes.CheckUndoable() != nil:
 			return e.preview("Nothing to revert: "+changes.Name()+" changed nothing that undo can restore", notes, files, nil)
 		}
+		notes = takenBack(notes, files)
 		return e.preview("Revert "+view.Reverts(changes)+"?", notes, files, perform(e, "Reverting", func(ctx context.Context) (model.Changes, error) {
 			return e.fleet.Sessions().Undo(ctx, s.Name, api.UndoRequest{ID: changes.ID})
 		}, func(model.Changes) string { return "Reverted " + view.Reverts(changes) + "." }))
@@ -81,7 +90,8 @@ func rewind(e *env, s model.Session, to int64) tea.Cmd {
 			return e.fleet.Sessions().Rewind(ctx, s.Name, plan, false)
 		}, func(model.Rewind) string { return "Rewound " + view.Rewinds(plan) + ". Undo brings it back." })
 		notes := joinFilled("\n", "Go back "+view.Rewinds(plan)+".", diffNotes(view.RewindCaveat(plan), plan.Changes.Truncated))
-		return e.preview("Rewind "+s.Name+"?", notes, patch.Parse(plan.Changes.Diff), yes)
+		files := patch.Parse(plan.Changes.Diff)
+		return e.preview("Rewind "+s.Name+"?", takenBack(notes, files), files, yes)
 	})
 }
 

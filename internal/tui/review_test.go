@@ -76,3 +76,10 @@ func TestNoKeysLoseTheCursorOrOverflowAReview(t *testing.T) {
 		}
 	})
 }
+
+func TestAReviewSaysThatItsSessionIsRemoved(t *testing.T) {
+	s := newStage(t, 80, 24)
+	s.reviewOf(sampleChanges)
+	s.hostHas()
+	s.mustShow(t, "Changes of parser", "has been removed")
+}

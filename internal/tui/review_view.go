@@ -64,7 +64,10 @@ func (r *review) header(width int) []string {
 	lines := []string{fit(left, width)}
 
 	caveat := model.OneLine(diffNotes(view.Caveat(r.changes), r.changes.Truncated))
-	if busy(r.session) {
+	switch {
+	case r.session.State == stateRemoved:
+		caveat = "This session has been removed."
+	case busy(r.session):
 		caveat = joinFilled(" ", "A turn is running, and what it changes is shown when it ends.", caveat)
 	}
 	if caveat != "" {
