@@ -32,7 +32,7 @@ func (l *sessionList) pick(e *env) tea.Cmd {
 			s = model.Session{Name: option.Value, State: stateRemoved}
 		}
 		lead := leads[s.Name]
-		title := lead + plain.Bold(chosen || isUnread(s)).Render(view.Line(s.Name)) + "  " + view.Line(s.Title)
+		title := lead + plain.Bold(chosen || isUnread(s)).Render(view.Line(s.Name)) + "  " + view.Title(s.Title)
 		about := fit("", widthOf(lead)) + faint.Render(dotted(placeOf(s), l.runs[s.Name].Name)) + "  " + accent.Render(stepOf(s))
 		return [2]string{
 			spread(title, l.state(s, width/2)+" "+l.runs.badge(s), width),
@@ -95,7 +95,7 @@ func (l *sessionList) pickHit(e *env, hits []model.Hit, word string) tea.Cmd {
 	}
 	rows := func(option model.Option, chosen bool, width int) [2]string {
 		hit := hits[indexOfOption(options, option.Value)]
-		title := plain.Bold(chosen).Render(view.Line(hit.Session)) + "  " + faint.Render(view.Line(hit.Title))
+		title := plain.Bold(chosen).Render(view.Line(hit.Session)) + "  " + faint.Render(view.Title(hit.Title))
 		when := dotted(fmt.Sprint("turn ", hit.Number), age(hit.Time, e.now()))
 		return [2]string{spread(title, faint.Render(when), width), markMatches(view.Line(option.Description), word, false)}
 	}

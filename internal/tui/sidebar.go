@@ -67,7 +67,7 @@ func (l *sessionList) rows(s model.Session, lead string, width int, now time.Tim
 	}
 	rows := []string{"", first}
 	if s.Title != "" {
-		rows = append(rows, fit(margin+view.Line(s.Title), width-1))
+		rows = append(rows, fit(margin+view.Title(s.Title), width-1))
 	}
 	rows = append(rows, spread(margin+faint.Render(placeOf(s)), faint.Render(age(s.LastActive, now))+" ", width))
 	if step := stepOf(s); step != "" {

@@ -88,7 +88,7 @@ func sessionHeader(s model.Session, rs runs, width int) []string {
 	if room := width - widthOf(left) - 3; room >= 12 {
 		left = spread(left, faint.Render(shortPath(place, room))+" ", width)
 	}
-	return []string{left, rule(view.Line(s.Title), width)}
+	return []string{left, rule(view.Title(s.Title), width)}
 }
 
 // rule is a line across a width, with a title in it if there is one.

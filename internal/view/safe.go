@@ -23,6 +23,16 @@ func Exact(text string) string {
 // Line is Exact for text that must stay on one line.
 func Line(text string) string { return escape(text, unseen) }
 
+// Title is Line for a title, on which nothing is decided. It leaves out the marks that only join or style letters and emoji.
+func Title(text string) string {
+	return Line(strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Join_Control, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, text))
+}
+
 // IsControl reports whether a terminal may act on r, or reorder text for it.
 func IsControl(r rune) bool {
 	return unicode.IsControl(r) || r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'

@@ -107,7 +107,7 @@ func (o *removeOptions) removeClosed(ctx context.Context, c cmdutil.Call) error 
 var closedTable = cmdutil.Table[model.Unused]{
 	Header: "NAME ACTIVE TITLE", Empty: "There is no such session to remove.",
 	Row: func(s model.Unused) []string {
-		return []string{s.Session, s.LastActive.Local().Format(shortTime), s.Title}
+		return []string{s.Session, s.LastActive.Local().Format(shortTime), view.Title(s.Title)}
 	},
 }
 

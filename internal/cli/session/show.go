@@ -61,7 +61,7 @@ func (o *listOptions) run(ctx context.Context, c cmdutil.Call) error {
 			return []string{
 				branches[s.Name] + s.Name, view.Worker(s), s.Model, string(s.State), s.LastActive.Local().Format(shortTime),
 				view.Context(s.Usage), view.Cost(s.Usage), fmt.Sprint(s.Waiting), fmt.Sprint(s.Queued),
-				view.SandboxOf(s.Permissions, s.Confinement).Word, s.Cwd, s.Title,
+				view.SandboxOf(s.Permissions, s.Confinement).Word, s.Cwd, view.Title(s.Title),
 			}
 		},
 	}.PrintPages(c.Factory, pages)
@@ -80,7 +80,7 @@ func (o *listOptions) fetchConversations(ctx context.Context, c cmdutil.Call) (m
 
 var conversationTable = cmdutil.Table[model.Conversation]{
 	Header: "ID UPDATED TITLE", Empty: "The agent has no sessions for this directory.",
-	Row: func(c model.Conversation) []string { return []string{c.ID, c.Updated, c.Title} },
+	Row: func(c model.Conversation) []string { return []string{c.ID, c.Updated, view.Title(c.Title)} },
 }
 
 func showCommand(f *cmdutil.Factory) *cobra.Command {
