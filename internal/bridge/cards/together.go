@@ -44,7 +44,8 @@ func offerTogether(tx journal.Tx, to journal.Address) {
 		lines = append(lines, "That leaves "+view.Counted(rest, "card")+" to answer apart.")
 	}
 
-	offer := chat.Screen{HTML: chat.Lines(lines...), Ref: togetherRef + to.Session}.
+	// With any other rank than theirs, it could pass the cards that it lists.
+	offer := chat.Screen{HTML: chat.Lines(lines...), Ref: togetherRef + to.Session, Rank: journal.RankCard}.
 		With(chat.Button{Label: fmt.Sprint("Approve these ", len(listed)), Action: approve, Style: telegram.Success})
 	out := offer.Outgoing(tx, to)
 	out.Due = time.Now().Add(togetherWait)

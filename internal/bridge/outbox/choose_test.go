@@ -149,3 +149,16 @@ func TestACardFromTheDeskRingsAfterAMinuteUnlessItIsAnswered(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOfferComesAfterAllOfItsCards(t *testing.T) {
+	withPhone(t, func(p *phone) {
+		for n := range 8 {
+			cards.Track(p.tx, approvalEvent("busy", n))
+		}
+		p.wait(20 * time.Second)
+		place := slices.IndexFunc(p.got, func(out journal.Outgoing) bool { return strings.Contains(out.Text, "8 cards wait") })
+		if place != 8 {
+			p.Errorf("it came after %d cards", place)
+		}
+	})
+}
