@@ -156,8 +156,10 @@ func TestADoubleTapActsOnce(t *testing.T) {
 
 func TestATopicThatIsRefusedCostsOnlyItsOwnSession(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.telegram.Intercept(botapi.Script("createForumTopic", botapi.Refuse(400, "Bad Request: TOPICS_TOO_MUCH")))
+	refusal := botapi.Refuse(400, "Bad Request: TOPICS_TOO_MUCH")
+	p.telegram.Intercept(botapi.Script("createForumTopic", refusal, refusal))
 	p.Say(0, "/new demo other")
+	p.expectIn(0, "demo/other is open")
 	p.expectIn(0, "^other\ndemo/other")
 	p.ask("text still here", "^still here")
 }

@@ -195,3 +195,11 @@ func TestATopicThatTelegramWillNotRenameOrDeleteGoesOnWorking(t *testing.T) {
 	p.expect("did not let the bot delete")
 	p.must(p.calls("editForumTopic") == 1 && p.calls("deleteForumTopic") == 1, "a refused call was made again")
 }
+
+func TestTheLinkToANewTopicOutlastsAWait(t *testing.T) {
+	p := pairedPhone(t, "")
+	p.telegram.Intercept(botapi.Script("createForumTopic", botapi.TooManyRequests(2)))
+	p.open("fix")
+	opened := p.expectIn(0, "in its own topic")
+	p.must(strings.Contains(opened.HTML, fmt.Sprintf(`/%d">`, p.topic)), "there is no link in %s", opened.HTML)
+}

@@ -89,6 +89,9 @@ func (s *Sender) jobFor(tx journal.Tx, state journal.State, out journal.Outgoing
 	tx.EndTurn(out)
 	tx.LoadFile(out)
 	if out.LinksTo != "" {
+		if linked, followed := tx.Topic(out.LinksTo); followed && state.Topics && linked.Thread == 0 && !out.To.TopicRefused {
+			return &job{state: state, out: out, newTopic: &linked}, time.Time{}
+		}
 		out.Text, out.LinksTo = chat.TopicLink(tx, out.LinksTo, out.Text), ""
 	}
 
