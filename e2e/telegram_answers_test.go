@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -35,6 +36,33 @@ func TestACardExplainsItselfAndAReplyDeniesIt(t *testing.T) {
 	p.expectDeleted(hint)
 	p.check(0, "audit --json", `"decision":"deny","by":"telegram:100","reason":"keep it, it is <slow>"`)
 	p.must(p.prompts("telegram_reaction") == 0, "a reaction on a card became a prompt")
+}
+
+func TestAReplyToASettledCardIsToldThatItIsTooLate(t *testing.T) {
+	p := inTopic(t, "", "")
+	card := p.ask(askSteps("make it"), "make it")
+	p.killBridge()
+	p.Reply(card, "do not")
+	p.run("approve", p.nextApproval())
+	p.run("session", "wait", "fix")
+	p.startBridge()
+	p.expect(`^Too late: this was \w+ \(cli:.*not used`)
+	p.must(p.prompts("do not") == 0, "a denial became a prompt")
+}
+
+func TestAReplyDeniesEitherCopyOfACard(t *testing.T) {
+	p := inTopic(t, "", "")
+	var repeated atomic.Bool
+	p.telegram.Intercept(func(call botapi.Call) botapi.Fault {
+		if strings.Contains(call.Text, "wants to run") && !repeated.Swap(true) {
+			return botapi.ResetAfter()
+		}
+		return botapi.Fault{}
+	})
+	unrecorded := p.ask(askSteps("make it"), "make it")
+	p.expect("make it")
+	p.Reply(unrecorded, "do not")
+	p.expect("heard: My reason: do not")
 }
 
 func TestAForwardedReplyDeniesNothing(t *testing.T) {

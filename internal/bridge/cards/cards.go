@@ -176,15 +176,19 @@ func ruleNames(rules []model.Rule) string {
 	return strings.Join(names, ", ")
 }
 
-// RepliedTo finds the card that a message replies to, and so denies. A question takes a reply as its answer instead.
+// RepliedTo finds the card that a message replies to, and so denies or is too late for.
+// A question that waits takes a reply as its answer instead.
 func RepliedTo(tx journal.Tx, m *models.Message) (journal.Action, bool) {
 	if m.ReplyToMessage == nil {
 		return journal.Action{}, false
 	}
-	sent, _ := tx.Sent(m.ReplyToMessage.ID)
-	id, _ := Behind(sent)
-	card, open := tx.Card(id)
-	return journal.Action{Command: "reply-to-card", Approval: id}, open && FormOf(card) == nil
+	sent, known := tx.Sent(m.ReplyToMessage.ID)
+	id, found := Behind(sent)
+	if !known { // it has been deleted since, or is a copy that a crash left
+		id, found = idInFooter(m.ReplyToMessage)
+	}
+	card, _ := tx.Card(id)
+	return journal.Action{Command: "reply-to-card", Approval: id}, found && FormOf(card) == nil
 }
 
 // Redraw stores a form's progress, and edits its card to match.

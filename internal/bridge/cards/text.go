@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-telegram/bot/models"
+
 	"acpbot/internal/bridge/chat"
 	"acpbot/internal/model"
 	"acpbot/internal/view"
@@ -131,12 +133,25 @@ func (c *clipper) terms(card view.Card, form *view.Form) (html string) {
 
 	footer := chat.Brief(card.ID, 80)
 	if !card.Expires.IsZero() {
-		footer += " · denied if not answered by " + chat.Time(card.Expires)
+		footer += expiryNote + chat.Time(card.Expires)
 	}
 	if form == nil && !card.YesOrNo {
-		footer += " · a reply denies it"
+		footer += replyNote
 	}
 	return chat.Lines(html, "<i>"+footer+"</i>")
+}
+
+// These follow a card's id on its last line.
+const expiryNote, replyNote = " · denied if not answered by ", " · a reply denies it"
+
+// idInFooter reads which approval a message of the bot's is the card of. Unlike an agent's reply, a card has buttons.
+func idInFooter(m *models.Message) (id string, found bool) {
+	if m.From == nil || !m.From.IsBot || m.ReplyMarkup == nil {
+		return "", false
+	}
+	footer := m.Text[strings.LastIndex(m.Text, "\n")+1:]
+	id, _, _ = strings.Cut(footer, " ")
+	return id, strings.HasPrefix(footer, id+expiryNote) || footer == id+replyNote
 }
 
 // remembersItsHost reports whether a card's one rule is for the host that it shows, which its buttons then say well enough.

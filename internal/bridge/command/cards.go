@@ -51,11 +51,11 @@ func replyToCardCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if err != nil {
 		return chat.Screen{}, err
 	}
+	if tooLate.HTML != "" {
+		return chat.Say("%s Your reply was not used. If the agent should have it, send it as a new message.", tooLate.HTML), nil
+	}
 	if len(r.Files()) > 0 && card.Session != "" {
 		_, err = r.env.Fleet.Sessions().Submit(ctx, r.Submission(card.Session, r.WithQuote(r.Args), r.Files()...))
-	}
-	if tooLate.HTML != "" {
-		return chat.Say("%s Your reply was not taken as a reason.", tooLate.HTML), err
 	}
 	return chat.Say("🚫 Denied, with your reply as the reason: %s", chat.Code(view.Subject(card.Action))), err
 }
