@@ -40,6 +40,16 @@ func TestAReasonReachesTheAgent(t *testing.T) {
 	p.check(0, "audit --json", `"decision":"deny","by":"telegram:100","reason":"use <staging> instead"`)
 }
 
+func TestAReasonMayComeWithAPhoto(t *testing.T) {
+	p := inTopic(t, "", "")
+	p.tap(p.ask(askSteps("make it"), "make it"), "Deny with a reason")
+	p.expect("Send your reason")
+	p.SendPhoto(p.topic, botapi.Upload{Data: []byte("a"), Caption: "this broke it"})
+	p.expect("Denied, with your reply as the reason: make it")
+	p.eventually("the photo", func() bool { return p.prompts(`"name":"photo.jpg"`) == 1 })
+	p.check(0, "audit --json", `"decision":"deny","by":"telegram:100","reason":"this broke it"`)
+}
+
 func TestALongCardArrivesWithTheWholeAttached(t *testing.T) {
 	p := inTopic(t, "", "")
 	line := "cat > list.html <<'END'\n" + strings.Repeat("<li>a & b</li>\n", 400) + "END\ntouch \u202ethe-end"

@@ -98,7 +98,7 @@ func retryCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 }
 
 func reasonCommand(_ context.Context, r *Request) (chat.Screen, error) {
-	return r.askAboutCard("Send your reason. The action is then denied, and the agent is told why.", "deny")
+	return r.askAboutCard("Send your reason. The action is then denied, and the agent is told why.", "reply-to-card")
 }
 
 // askAboutCard waits for text, for as long as the card is open.
