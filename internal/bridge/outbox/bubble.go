@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"acpbot/internal/bridge/chat"
@@ -62,7 +63,7 @@ func (s *Sender) runStatus(tx journal.Tx, topic journal.Topic, _ time.Time) (jou
 
 // bubble returns the next change to a running topic's bubble, and when it is due.
 func (s *Sender) bubble(tx journal.Tx, topic journal.Topic, now time.Time) (journal.Outgoing, time.Time) {
-	step, waits := "⏳ "+chat.Brief(cmp.Or(topic.Turn.Status, topic.Turn.Step, "Working"), 150), len(tx.Cards(topic.Session)) > 0
+	step, waits := "⏳ "+chat.Brief(cmp.Or(topic.Turn.Status, topic.Turn.Step, "Working"), 150), awaitsAnswer(tx, topic)
 	if waits {
 		step = "❓ Waiting for your answer"
 	}
@@ -94,6 +95,13 @@ func (s *Sender) bubble(tx journal.Tx, topic journal.Topic, now time.Time) (jour
 	}
 	// Only the time has changed, which matters less the longer it is.
 	return out, shown.Time.Add(min(max(shown.Time.Sub(topic.Turn.Began)/4, 10*time.Second), 2*time.Minute))
+}
+
+// awaitsAnswer reports whether a card holds up a topic's running turn. One for a connection may be left from an earlier turn.
+func awaitsAnswer(tx journal.Tx, topic journal.Topic) bool {
+	return slices.ContainsFunc(tx.Cards(topic.Session), func(card journal.Card) bool {
+		return card.Kind != model.KindNetwork || card.Turn == topic.Turn.ID
+	})
 }
 
 // stopButton returns that of a live topic's turn. It is made once, and outlasts each move of the bubble.

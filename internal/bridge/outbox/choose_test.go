@@ -162,3 +162,17 @@ func TestAnOfferComesAfterAllOfItsCards(t *testing.T) {
 		}
 	})
 }
+
+func TestACardThatIsLeftFromAnEarlierTurnDoesNotHideTheStep(t *testing.T) {
+	for turn, want := range map[int64]string{1: "❓ Waiting", 2: "⏳ Reading"} {
+		withPhone(t, func(p *phone) {
+			p.HostLost = func(string) bool { return false }
+			left := model.Approval{ID: "a", Session: "s", Turn: 1, Action: model.Action{Kind: model.KindNetwork}}
+			p.tx.PutCard(journal.Card{Approval: left})
+			bubble, _ := p.bubble(p.tx, journal.Topic{Session: "s", Turn: &journal.Turn{ID: turn, Step: "Reading"}}, time.Now())
+			if !strings.HasPrefix(bubble.Text, want) {
+				p.Errorf("in turn %d the bubble is %q", turn, bubble.Text)
+			}
+		})
+	}
+}

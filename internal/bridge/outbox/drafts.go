@@ -34,7 +34,7 @@ func (d *drafts) next(tx journal.Tx, state journal.State, now time.Time) (next *
 	stillShown := map[int]draft{}
 	for _, topic := range tx.Running() {
 		thread, hasPlace := threadOf(topic, state)
-		if !topic.Live || topic.Turn == nil || !hasPlace || len(tx.Cards(topic.Session)) > 0 {
+		if !topic.Live || topic.Turn == nil || !hasPlace || awaitsAnswer(tx, topic) {
 			continue
 		}
 		shown, wanted := d.shown[thread], draft{turn: max(1, topic.Turn.ID), html: chat.Live(tx, topic), time: now}
