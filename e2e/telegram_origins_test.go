@@ -169,7 +169,7 @@ func TestARefusedTapGivesTheReason(t *testing.T) {
 	p.run("run", "--session", "p.a", "--detach", askSteps("git clean -n"))
 	card := p.expect("(?s)wants to run.*git clean")
 	toast := p.toast(p.tap(card, "Always in this session"))
-	p.must(toast == "" || strings.Contains(toast, "cannot have a rule"), "the toast is %q", toast) // a slow one is empty
+	p.must(strings.Contains(toast, "cannot have a rule"), "the toast is %q", toast)
 	p.expect("cannot have a rule that p lacks")
 	p.tap(card, "Run")
 	p.expectDeleted(card)

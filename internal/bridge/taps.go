@@ -14,7 +14,9 @@ import (
 
 const (
 	// tapWait is how long a tap's spinner may turn while its outcome is awaited.
-	tapWait       = 300 * time.Millisecond
+	tapWait = 300 * time.Millisecond
+	// cardTapWait is that for a card's button, where the toast alone may say that the tap did nothing.
+	cardTapWait   = 10 * time.Second
 	tapAnswerers  = 2
 	maxTapAnswers = 64
 	maxToast      = 190
@@ -52,7 +54,6 @@ func (t *taps) handle(ctx context.Context, u *inbox.Update) error {
 			}
 		})
 	}
-	defer time.AfterFunc(tapWait, func() { acknowledge("") }).Stop()
 
 	r := &command.Request{Update: u}
 	var live bool
@@ -76,8 +77,15 @@ func (t *taps) handle(ctx context.Context, u *inbox.Update) error {
 			}
 		})
 	}
+
+	wait := tapWait
+	if r.Approval != "" {
+		wait = cardTapWait
+	}
+	defer time.AfterFunc(wait, func() { acknowledge("") }).Stop()
 	if u.Stale() { // it needs no offer: the button is still there
 		notice := chat.Say("🕰 A tap of yours is %s old, so nothing was done. Tap again if you still mean it.", u.Age())
+		acknowledge("")
 		return u.Reply(t.journal, notice)
 	}
 	onAcknowledgement := r.Command == "remove" && !r.Confirmed
