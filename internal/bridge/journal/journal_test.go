@@ -57,3 +57,25 @@ func TestAnUpdateIsKnownUntilItsIdCouldBeReused(t *testing.T) {
 		}
 	})
 }
+
+func TestAMessageIsQueuedWithoutReadingThoseThatWait(t *testing.T) {
+	inJournal(t, func(tx Tx) {
+		to := Address{Session: "s"}
+		tx.Post(Outgoing{To: to})
+		tx.db.Exec("UPDATE outbox SET body = 'a query that reads this fails'")
+		tx.Post(Outgoing{To: to, Edit: 7, Rank: RankCard})
+		tx.Post(Outgoing{To: to, Batch: true})
+		tx.Post(Outgoing{To: to, Markdown: true})
+
+		batch, _ := tx.OpenBatch("s")
+		late, _ := tx.Unfinished("s")
+		if !batch.Batch || !late.Markdown {
+			t.Errorf("found %+v and %+v", batch, late)
+		}
+		batch.Batch = false
+		tx.PutOutgoing(batch)
+		if _, open := tx.OpenBatch("s"); open {
+			t.Error("a closed batch takes more lines")
+		}
+	})
+}

@@ -64,13 +64,27 @@ type Outgoing struct {
 	Failures int  `json:"failures,omitempty"`
 }
 
+// These, with a session's name, stand in the ref column for a message that may still be added to.
+const batchRef, markdownRef = "lines of ", "words of "
+
+// indexedRef is what finds the message without reading the others.
+func (out Outgoing) indexedRef() string {
+	switch {
+	case out.Batch:
+		return batchRef + out.To.Session
+	case out.Markdown:
+		return markdownRef + out.To.Session
+	}
+	return out.Ref
+}
+
 // Post adds to the outbox. An edit replaces any earlier edit of the same message.
 func (t Tx) Post(out Outgoing) {
 	if out.Rank == RankUnspoken {
 		t.journal.Unspoken.Raise()
 	}
 	if out.Edit != 0 {
-		t.db.Exec("DELETE FROM outbox WHERE body ->> 'edit' = ?", out.Edit)
+		t.db.Exec("DELETE FROM outbox WHERE rank = ? AND body ->> 'edit' = ?", out.Rank, out.Edit)
 	}
 
 	out.Queued, out.Silent = time.Now(), out.Silent || t.silent
@@ -79,7 +93,7 @@ func (t Tx) Post(out Outgoing) {
 	last := t.db.Number("SELECT coalesce(max(turn), 0) FROM outbox WHERE queue = ? AND rank IN (?, ?, ?, ?)",
 		queue, RankCard, RankChat, RankBubble, RankUnspoken)
 	id := t.db.Exec("INSERT INTO outbox (queue, turn, rank, due, ref, body) VALUES (?, ?, ?, ?, ?, ?)",
-		queue, max(last, out.Queued.UnixMicro()), out.Rank, millis(out.Due), out.Ref, t.db.Encode(out))
+		queue, max(last, out.Queued.UnixMicro()), out.Rank, millis(out.Due), out.indexedRef(), t.db.Encode(out))
 	t.putUpload(id, out.File)
 }
 
@@ -99,7 +113,8 @@ func (t Tx) EndTurn(out Outgoing) {
 
 // PutOutgoing changes something in the outbox, if it is still there.
 func (t Tx) PutOutgoing(out Outgoing) {
-	t.db.Exec("UPDATE outbox SET rank = ?, due = ?, body = ? WHERE id = ?", out.Rank, millis(out.Due), t.db.Encode(out), out.ID)
+	t.db.Exec("UPDATE outbox SET rank = ?, due = ?, ref = ?, body = ? WHERE id = ?",
+		out.Rank, millis(out.Due), out.indexedRef(), t.db.Encode(out), out.ID)
 	t.putUpload(out.ID, out.File)
 }
 
@@ -144,12 +159,12 @@ func (t Tx) NextUnspoken() (Outgoing, bool) {
 
 // OpenBatch returns the message of a session's to which lines may still be added.
 func (t Tx) OpenBatch(session string) (Outgoing, bool) {
-	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE body ->> 'batch' AND coalesce(body ->> '$.to.session', '') = ?", session)
+	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE ref = ?", batchRef+session)
 }
 
 // Unfinished returns the Markdown of a session's that may still be added to.
 func (t Tx) Unfinished(session string) (Outgoing, bool) {
-	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE body ->> 'markdown' AND body ->> '$.to.session' = ?", session)
+	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE ref = ?", markdownRef+session)
 }
 
 // Unsent counts what the outbox holds.
