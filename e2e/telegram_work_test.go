@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -39,6 +40,28 @@ func TestAFinishedTurnOffersDiffUndoAndMerge(t *testing.T) {
 	p.must(p.content("w/a.txt") == "", "it merged what was not shown")
 	p.press(preview, "Merge into main", "Merged acpbot/job into main")
 	p.must(p.content("w/a.txt") == "<one>\n" && p.content("w/b.txt") == "", "the wrong work was merged")
+}
+
+func TestChangesThatAreSlowToCountFollowTheReply(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.put("slow/git", `#!/bin/sh
+case "$*" in *--numstat*) while [ -e '`+m.dir+`/held' ]; do sleep 0.1; done; esac
+PATH=${PATH#*:} exec git "$@"
+`)
+	m.put("held", "")
+	p := m.with("PATH=" + m.dir + "/slow:" + strings.TrimPrefix(m.env[0], "PATH=")).addPhone("")
+	p.git("init", "-q")
+	p.put("w/dot.gif", tinyGIF)
+	p.pair()
+	p.open("fix")
+	p.ask("sh echo one > a.txt\ntext See ![it](dot.gif)", "See")
+	p.restartBridge()
+	p.ask("/ping", "answered")
+	p.must(p.count("📝") == 0 && os.Remove(p.dir+"/held") == nil, "the changes were not held up")
+	p.expect("^dot.gif")
+	p.tap(p.expect(`^📝 1 file changed, \+1 −0\na.txt`), "Undo")
+	p.press(p.expect(`\+one`), "Revert it", "Reverted 1 file")
 }
 
 func TestAConflictIsHandedToTheAgent(t *testing.T) {

@@ -165,6 +165,7 @@ func (b *bridge) serve(ctx context.Context) error {
 		sender.Run(ctx)
 	})
 	workers.Go(func() { hosts.FollowRemotes(ctx) })
+	workers.Go(func() { hosts.FetchPostponed(ctx) })
 	workers.Go(func() { outbox.Speak(ctx, b.journal, b.config) })
 	workers.Go(func() { command.Publish(ctx, b.bot) })
 	for range tapAnswerers {

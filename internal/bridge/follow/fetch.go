@@ -19,7 +19,9 @@ import (
 const (
 	// extrasWait is how long a reply waits for its changes and images. So do all the later events of its host.
 	extrasWait = 3 * time.Second
-	maxImages  = 5
+	// postponedWait is how long those may take that did not come in that time.
+	postponedWait = 5 * time.Minute
+	maxImages     = 5
 	// imagesWithin is how much of a reply's end is searched for images.
 	imagesWithin = 256 << 10
 )
@@ -51,7 +53,7 @@ func (h *Hosts) fetchFile(ctx context.Context, event model.Event) ([]byte, error
 	return io.ReadAll(io.LimitReader(file, telegram.MaxUpload+1))
 }
 
-// fetchExtras reads what goes with the end of a turn, or a handover. What cannot be had is left out, as the reply matters more.
+// fetchExtras reads what goes with the end of a turn, or a handover. If that is slow it is postponed, as the reply matters more.
 func (h *Hosts) fetchExtras(ctx context.Context, event model.Event) (fetched narrate.Fetched, err error) {
 	wanted, turn := event.Type == model.EventHandoff, int64(0)
 	var reply string
@@ -67,24 +69,43 @@ func (h *Hosts) fetchExtras(ctx context.Context, event model.Event) (fetched nar
 		return fetched, err
 	}
 
-	limited, cancel := context.WithTimeout(ctx, extrasWait)
-	defer cancel()
-	sessions := h.fleet.WithoutAutostart(errNoHost).Sessions()
-	fetched.Changes, _ = sessions.Diff(limited, event.Session, turn)
-	if len(fetched.Changes.Stat) > 0 {
-		detail, _ := sessions.Get(limited, event.Session)
-		fetched.Worktree = detail.Branch != ""
-	}
+	extras := journal.Extras{Turn: turn}
 	if strings.Contains(reply, "![") {
-		fetched.Images = fetchImages(limited, sessions, event.Session, reply)
+		paths := markdown.Parse(reply).ImageFiles()
+		extras.Images = paths[:min(len(paths), maxImages)]
+	}
+	fetched, inTime := h.readExtras(ctx, event.Session, extras, extrasWait)
+	if !inTime {
+		fetched = narrate.Fetched{Postponed: &extras}
 	}
 	return fetched, ctx.Err()
 }
 
+// FetchPostponed sends the changes and images that were too slow to go with their replies, until ctx ends.
+func (h *Hosts) FetchPostponed(ctx context.Context) {
+	h.journal.Prepare(ctx, journal.RankUnfetched, func(out journal.Outgoing) func(journal.Tx) {
+		fetched, _ := h.readExtras(ctx, out.To.Session, *out.Extras, postponedWait)
+		return func(tx journal.Tx) { narrate.PostLateExtras(tx, out.To, fetched) }
+	})
+}
+
+// readExtras leaves out what the host refuses, and what it does not give within the wait.
+func (h *Hosts) readExtras(ctx context.Context, session string, extras journal.Extras, wait time.Duration) (fetched narrate.Fetched, inTime bool) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	sessions := h.fleet.WithoutAutostart(errNoHost).Sessions()
+	fetched.Images = fetchImages(ctx, sessions, session, extras.Images)
+	fetched.Changes, _ = sessions.Diff(ctx, session, extras.Turn)
+	if len(fetched.Changes.Stat) > 0 {
+		detail, _ := sessions.Get(ctx, session)
+		fetched.Worktree = detail.Branch != ""
+	}
+	return fetched, ctx.Err() == nil
+}
+
 // fetchImages reads the images that a reply names, as far as its agent may read them.
-func fetchImages(ctx context.Context, sessions client.Sessions, session, reply string) (images []telegram.File) {
-	paths := markdown.Parse(reply).ImageFiles()
-	for _, name := range paths[:min(len(paths), maxImages)] {
+func fetchImages(ctx context.Context, sessions client.Sessions, session string, paths []string) (images []telegram.File) {
+	for _, name := range paths {
 		file, err := sessions.OpenFile(ctx, session, name)
 		if err != nil {
 			continue

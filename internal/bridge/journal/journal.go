@@ -23,11 +23,13 @@ var migrations embed.FS
 
 // Journal is the database. One process uses it at a time.
 type Journal struct {
-	// Published wakes the sender, and Unspoken wakes whatever turns text into speech.
-	Published, Unspoken wake.Signal
+	// Published wakes the sender.
+	Published wake.Signal
 
-	db      *sqlite.DB
-	pruning rate.Sometimes
+	// preparers wake Prepare, for each rank that needs it.
+	preparers map[Rank]wake.Signal
+	db        *sqlite.DB
+	pruning   rate.Sometimes
 }
 
 // Open opens or creates the database and brings its schema up to date.
@@ -40,7 +42,8 @@ func Open(path string) (*Journal, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return &Journal{
-		Published: wake.NewSignal(), Unspoken: wake.NewSignal(), db: db, pruning: rate.Sometimes{Every: 200, Interval: time.Hour},
+		Published: wake.NewSignal(), db: db, pruning: rate.Sometimes{Every: 200, Interval: time.Hour},
+		preparers: map[Rank]wake.Signal{RankUnspoken: wake.NewSignal(), RankUnfetched: wake.NewSignal()},
 	}, nil
 }
 

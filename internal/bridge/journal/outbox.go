@@ -20,6 +20,8 @@ const (
 	RankBubble
 	// RankUnspoken is text that is to be turned into speech, and cannot be sent yet.
 	RankUnspoken
+	// RankUnfetched is for Extras, which cannot be sent yet either.
+	RankUnfetched
 )
 
 // Address is a session's topic, wherever that is when the time comes, or else a thread.
@@ -45,6 +47,8 @@ type Outgoing struct {
 	DeleteTopic bool `json:"delete_topic,omitempty"`
 	// LinksTo is a session whose topic the text links to. That may not be made until just before this is sent.
 	LinksTo string `json:"links_to,omitempty"`
+	// Extras is set, in place of a message, for what is still to be read from the host.
+	Extras *Extras `json:"extras,omitempty"`
 	// Edit is the message to replace.
 	Edit int `json:"edit,omitempty"`
 	// Ref names what the message stands for, so that it can be withdrawn.
@@ -64,6 +68,12 @@ type Outgoing struct {
 	Failures int  `json:"failures,omitempty"`
 }
 
+// Extras names what goes with a reply: the changes of a turn, or with 0 of the whole session, and the paths of images.
+type Extras struct {
+	Turn   int64    `json:"turn,omitempty"`
+	Images []string `json:"images,omitempty"`
+}
+
 // These, with a session's name, stand in the ref column for a message that may still be added to.
 const batchRef, markdownRef = "lines of ", "words of "
 
@@ -80,8 +90,8 @@ func (out Outgoing) indexedRef() string {
 
 // Post adds to the outbox. An edit replaces any earlier edit of the same message.
 func (t Tx) Post(out Outgoing) {
-	if out.Rank == RankUnspoken {
-		t.journal.Unspoken.Raise()
+	if preparer, unprepared := t.journal.preparers[out.Rank]; unprepared {
+		preparer.Raise()
 	}
 	if out.Edit != 0 {
 		t.db.Exec("DELETE FROM outbox WHERE rank = ? AND body ->> 'edit' = ?", out.Rank, out.Edit)
@@ -150,11 +160,6 @@ func (t Tx) NextDue(now time.Time) (due time.Time) {
 		due = time.UnixMilli(first)
 	}
 	return due
-}
-
-// NextUnspoken returns the oldest text that waits to be turned into speech.
-func (t Tx) NextUnspoken() (Outgoing, bool) {
-	return sqlite.One[Outgoing](t.db, selectOutgoing+"WHERE rank = ? ORDER BY id LIMIT 1", RankUnspoken)
 }
 
 // OpenBatch returns the message of a session's to which lines may still be added.

@@ -89,7 +89,7 @@ func endUnfollowedTurn(tx journal.Tx, kept *journal.Unfollowed, event model.Even
 	s.HTML, s.Notify = chat.Paragraphs(heading, chat.EndOf(words, maxWords), s.HTML), true
 	open := journal.Action{Command: "open", Session: event.Session, Aside: true}
 	chat.Post(tx, to, s.With(chat.Button{Label: "Continue here", Action: open}))
-	postImages(tx, to, fetched.Images)
+	postImagesOrPostpone(tx, to, fetched)
 }
 
 // takeOver gives a session that is handed to the phone a topic, with where it stands and the cards that wait.
@@ -119,7 +119,9 @@ func takeOver(tx journal.Tx, event model.Event, fetched Fetched) {
 	summary := changesScreen(s.Name, fetched)
 	summary.HTML = chat.Paragraphs(standing, lastReply, summary.HTML, next)
 	summary.Notify, summary.Rank = true, journal.RankCard // it stands above the cards
-	chat.Post(tx, journal.Address{Session: s.Name}, summary)
+	to := journal.Address{Session: s.Name}
+	chat.Post(tx, to, summary)
+	postImagesOrPostpone(tx, to, fetched)
 	for _, card := range waiting {
 		cards.ShowAgain(tx.Silently(), card)
 	}

@@ -27,6 +27,8 @@ type Fetched struct {
 	Worktree bool
 	// Images are the files that a turn's reply shows.
 	Images []telegram.File
+	// Postponed is set, in place of changes and images, if they were too slow to wait for.
+	Postponed *journal.Extras
 }
 
 // Event queues an event's messages.

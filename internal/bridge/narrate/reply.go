@@ -48,7 +48,7 @@ func endTurn(tx journal.Tx, topic *journal.Topic, ended view.Ending, fetched Fet
 	withdrawBubble(tx, topic.Session)
 
 	replied := chat.PostReply(tx, to, reply, turn.Starts, true)
-	postImages(tx, to, fetched.Images)
+	postImagesOrPostpone(tx, to, fetched)
 	if replied {
 		topic.LastReply = model.Head(reply, maxSpoken)
 		if voice.Replies == config.RepliesAlways {
@@ -66,14 +66,28 @@ func endTurn(tx journal.Tx, topic *journal.Topic, ended view.Ending, fetched Fet
 	case !replied:
 		chat.Post(tx, to, chat.Screen{HTML: "The turn has ended, with no reply.", Notify: true})
 	}
-	if changed := changesScreen(topic.Session, fetched); changed.HTML != "" {
-		chat.Post(tx, to, changed)
+	postChanges(tx, to, fetched)
+}
+
+// PostLateExtras sends the images and changes that were postponed.
+func PostLateExtras(tx journal.Tx, to journal.Address, fetched Fetched) {
+	postImagesOrPostpone(tx, to, fetched)
+	postChanges(tx, to, fetched)
+}
+
+// postImagesOrPostpone sends a reply's images, or else queues the fetching of those and of its changes.
+func postImagesOrPostpone(tx journal.Tx, to journal.Address, fetched Fetched) {
+	if fetched.Postponed != nil {
+		chat.Enqueue(tx, journal.Outgoing{To: to, Rank: journal.RankUnfetched, Extras: fetched.Postponed})
+	}
+	for _, image := range fetched.Images {
+		chat.Post(tx, to, chat.Screen{HTML: chat.Code(image.Name), File: &image})
 	}
 }
 
-func postImages(tx journal.Tx, to journal.Address, images []telegram.File) {
-	for _, image := range images {
-		chat.Post(tx, to, chat.Screen{HTML: chat.Code(image.Name), File: &image})
+func postChanges(tx journal.Tx, to journal.Address, fetched Fetched) {
+	if changed := changesScreen(to.Session, fetched); changed.HTML != "" {
+		chat.Post(tx, to, changed)
 	}
 }
 
