@@ -164,13 +164,18 @@ func (p *phone) eventually(what string, done func() bool) {
 
 const anywhere = -1
 
+var turnBubble = regexp.MustCompile(`^⏳ .* · \d[\dhm]*s(\n|$)`)
+
 // expectIn waits for a message of the bot's that matches, and that has not been matched as it now stands.
-// A file's name follows its caption.
+// A file's name follows its caption. A turn's bubble counts only for a pattern with a ⏳, as timing decides which steps it names.
 func (p *phone) expectIn(thread int, pattern string) (found botapi.Message) {
 	p.Helper()
 	wanted := regexp.MustCompile(pattern)
 	p.await(pattern, func() bool {
 		for _, m := range p.Messages() {
+			if turnBubble.MatchString(m.Text) && !strings.Contains(pattern, "⏳") {
+				continue
+			}
 			if m.FromBot && !m.Deleted && (thread == anywhere || m.Thread == thread) && p.seen[m.ID] != look(m) && wanted.MatchString(m.Text+m.File.Name) {
 				found, p.seen[m.ID] = m, look(m)
 				return true
@@ -231,6 +236,30 @@ func (p *phone) expectDeleted(m botapi.Message) {
 	p.await("the deletion of "+m.Text, func() bool {
 		return slices.ContainsFunc(p.Messages(), func(now botapi.Message) bool { return now.ID == m.ID && now.Deleted })
 	})
+}
+
+// expectNone waits until the topic shows no message of the bot's that matches.
+func (p *phone) expectNone(pattern string) {
+	p.Helper()
+	unwanted := regexp.MustCompile(pattern)
+	p.await(pattern+" to go", func() bool {
+		return !slices.ContainsFunc(p.Sees(p.topic), func(m botapi.Message) bool { return m.FromBot && unwanted.MatchString(m.Text) })
+	})
+}
+
+// expectChanges finds a turn's changes: in the message that they go with or, if they were slow to count, in their own.
+func (p *phone) expectChanges(with botapi.Message, pattern string) botapi.Message {
+	p.Helper()
+	if regexp.MustCompile(pattern).MatchString(with.Text) {
+		return with
+	}
+	return p.expectIn(with.Thread, pattern)
+}
+
+// awaitRecord waits until the bridge has a record of what it has sent so far, so that killing it repeats none of that.
+func (p *phone) awaitRecord() {
+	p.Helper()
+	p.ask("/ping", "The host answered")
 }
 
 func (p *phone) expectTopicName(name string) {

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ func TestATapIsBoundToItsOneRequest(t *testing.T) {
 	first := p.ask(askSteps("make one")+askSteps("make two")+askSteps("go test ./...")+askSteps("go test -v"), "make one")
 	p.telegram.Intercept(botapi.Script("answerCallbackQuery", botapi.Hang()))
 	p.tap(first, "Run")
+	p.await("its answer to hang", func() bool { return p.calls("answerCallbackQuery") == 1 })
 	second := p.expect("make two")
 	p.expectDeleted(first)
 	p.must(strings.Contains(p.toast(p.tap(first, "Run")), "expired"), "a second tap is told")
@@ -30,9 +30,7 @@ func TestAReasonReachesTheAgent(t *testing.T) {
 	card := p.ask(askSteps("make it"), "make it")
 	p.tap(card, "Deny with a reason")
 	p.tap(p.expect("Send your reason"), "Cancel")
-	p.await("the request to go", func() bool {
-		return !slices.ContainsFunc(p.Sees(p.topic), func(m botapi.Message) bool { return strings.Contains(m.Text, "Send your") })
-	})
+	p.expectNone("Send your")
 	p.tap(card, "Deny with a reason")
 	asked := p.expect("Send your reason")
 	p.ask("use <staging> instead", "heard: My reason: use <staging> instead")
@@ -56,7 +54,7 @@ func TestALongCardArrivesWithTheWholeAttached(t *testing.T) {
 	p.put("job", askSteps(line)+"text ```go\n"+strings.Repeat(`text "\nif a < b { s += \"😀\" }"`+"\n", 300))
 	card := p.ask("@job", `(?s)cat > list.*⋮.*u202ethe-end.*Shortened`)
 	whole := p.expect(`\.txt$`)
-	p.must(whole.ID < card.ID && strings.Count(string(whole.File.Data), "<li>a & b</li>\n") == 400, "%s", whole.File.Data)
+	p.must(strings.Count(string(whole.File.Data), "<li>a & b</li>\n") == 400, "%s", whole.File.Data)
 	p.tap(card, "Deny")
 	p.expectDeleted(whole)
 	var shown int

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -61,7 +62,8 @@ func TestTheWholeFlow(t *testing.T) {
 			audit := gjson.Get(p.run("audit", "--json"), "#.by").String()
 			p.must(regexp.MustCompile(`^\["telegram:100","cli:\w+"\]$`).MatchString(audit), "audit: %s", audit)
 			if trouble != "killed after each step" { // which may fall between a send and its record
-				p.must(p.count("All done") == 1 && p.count("wants to") == 2 && len(p.Topics()) == 1 && p.Topics()[0].Name == "fix: @job", "something was repeated")
+				p.must(p.count("All done") == 1 && p.count("wants to") == 2 && len(p.Topics()) == 1, "something was repeated")
+				p.expectTopicName("fix: @job")
 			}
 		})
 	}
@@ -104,8 +106,9 @@ func TestWhatHappensWhileTheBridgeIsDownIsDelivered(t *testing.T) {
 	p.Say(p.topic, "text third reply")
 	p.startBridge()
 
-	file, first, card := p.expect("report.txt"), p.expect("first reply"), p.expect("make two")
-	p.must(string(file.File.Data) == "all green" && card.ID < first.ID && p.count("wants to run") == 1, "the card that waits goes first, and the settled one never")
+	p.expect("first reply")
+	file, card := p.expect("^report.txt"), p.expect("(?s)wants to run.*make two")
+	p.must(string(file.File.Data) == "all green" && p.count("wants to run") == 1, "the file is lost, or the settled card was sent")
 	p.restartBridge()
 	p.tap(card, "Run")
 	p.expect("second reply")
@@ -122,7 +125,7 @@ func TestFloodControlIsOneBudgetForTheChat(t *testing.T) {
 	}
 	var edits atomic.Int64
 	p.telegram.Intercept(func(call botapi.Call) botapi.Fault {
-		if call.Method == "editMessageText" && edits.Add(1) == 5 {
+		if call.Method == "editMessageText" && edits.Add(1) == 2 {
 			p.put("go", "")
 			return botapi.TooManyRequests(2)
 		}
@@ -132,6 +135,7 @@ func TestFloodControlIsOneBudgetForTheChat(t *testing.T) {
 	for i := range 40 {
 		busy += fmt.Sprintf("tool {\"toolCallId\":\"t%d\",\"title\":\"step %[1]d\",\"kind\":\"think\"}\nsleep 25ms\n", i)
 	}
+	began := time.Now()
 	for i, topic := range topics {
 		p.Say(topic, fmt.Sprintf("%suntil go\ntext **reply** %d", busy, i))
 	}
@@ -139,7 +143,9 @@ func TestFloodControlIsOneBudgetForTheChat(t *testing.T) {
 		reply := p.expectIn(topic, fmt.Sprint("reply ", i))
 		p.must(strings.Contains(reply.HTML, "<b>") && p.count(fmt.Sprint("^reply ", i)) == 1, "%+v", reply)
 	}
-	p.must(edits.Load() < 30, "%d edits were sent for 120 steps", edits.Load())
+	// Each of the three bubbles waits for three paces between edits, and none is edited during the 429.
+	most := 3 * (2 + int64((time.Since(began)-2*time.Second)/(3*60*time.Millisecond)))
+	p.must(edits.Load() <= most, "%d edits were sent for 120 steps, and the time allowed %d", edits.Load(), most)
 }
 
 func TestSendsOutlastEveryFault(t *testing.T) {

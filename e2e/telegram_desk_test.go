@@ -19,9 +19,9 @@ func TestADeskSessionThatEndsUnattendedTellsThePhone(t *testing.T) {
 	p.git("init", "-q")
 	p.run("run", "--session", "desk", "--detach", "until go\nsh echo new > made.txt\ntext It is **done**.")
 	p.put("go", "")
-	end := p.expect(`(?s)^desk\n🏁 Finished while you were away.*It is done\..*1 file changed, \+1 −0\nmade.txt`)
+	end := p.expect(`(?s)^desk\n🏁 Finished while you were away.*It is done\.`)
 	p.must(!end.Silent, "it did not ring")
-	p.tap(end, "Diff")
+	p.tap(p.expectChanges(end, `1 file changed, \+1 −0\nmade.txt`), "Diff")
 	p.expect(`\+new`)
 	p.tap(end, "Continue here")
 	p.enter("desk")
@@ -36,7 +36,8 @@ func TestAHandoffGivesASessionATopicAndASummary(t *testing.T) {
 	inLobby := p.expect("(?s)^desk.*make it")
 	p.run("session", "handoff", "desk")
 
-	summary := p.expectIn(anywhere, `(?s)Handed over.*demo/desk · 1 waiting.*Its last reply:.*made.txt \+1 −0.*1 card, below`)
+	summary := p.expectIn(anywhere, `(?s)Handed over.*demo/desk · 1 waiting.*Its last reply:.*1 card, below`)
+	p.expectChanges(summary, `made.txt \+1 −0`)
 	p.topic = summary.Thread
 	card := p.expect("wants to run a command\nmake it")
 	p.expectDeleted(inLobby)

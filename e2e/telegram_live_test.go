@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -71,16 +70,14 @@ func TestSettledCardsAreDeletedOnOldAndNewServers(t *testing.T) {
 			p.ask("@job", "5 cards wait")
 			card := p.expect("(?s)make a.*denied if not answered by ")
 			p.must(strings.Contains(card.HTML, "<pre>") && strings.Contains(card.HTML, "tg-time") != old, "%s", card.HTML)
-			p.ask("/ping", "5 approvals") // so that all is on record
+			p.awaitRecord()
 
 			p.killBridge()
 			p.run("session", "cancel", "fix")
 			p.run("session", "close", "fix")
 			before := p.calls("deleteMessage")
 			p.startBridge()
-			p.await("the cards to go", func() bool {
-				return !slices.ContainsFunc(p.Sees(p.topic), func(m botapi.Message) bool { return strings.Contains(m.Text, "wants to run") })
-			})
+			p.expectNone("wants to run")
 			singly := p.calls("deleteMessage") - before
 			p.must(old && singly >= 5 || !old && singly == 0, "%d were deleted one by one", singly)
 		})

@@ -33,14 +33,18 @@ func TestForwardedTextIsNeverACommand(t *testing.T) {
 	p.With(`"forward_origin":{"type":"channel","date":1,"message_id":1,"chat":{"id":-5,"type":"channel","title":"News"}}`).Say(p.topic, command)
 	p.expect(`heard: Forwarded from the channel "News"`)
 
-	other.SendPhoto(p.topic, botapi.Upload{Data: []byte("a"), Album: "g", Caption: command})
-	other.SendPhoto(p.topic, botapi.Upload{Data: []byte("b"), Album: "g"})
-	other.SendVoice(p.topic, botapi.Upload{Data: []byte("say yes")})
+	p.telegram.Together(func() {
+		other.SendPhoto(p.topic, botapi.Upload{Data: []byte("a"), Album: "g", Caption: command})
+		other.SendPhoto(p.topic, botapi.Upload{Data: []byte("b"), Album: "g"})
+		other.SendVoice(p.topic, botapi.Upload{Data: []byte("say yes")})
+	})
 	p.expect(`> \[photo\]\nheard: > /permissions approve-all\nheard: > \[photo\]\nheard: > \[voice message\]\nheard: > say yes`)
 	p.must(strings.Count(p.content("received.log"), `"name":"photo.jpg"`) == 2, "the album's photos were lost")
 
-	p.Say(p.topic, "/queue text "+strings.Repeat("x", 3500))
-	other.Say(p.topic, "the tail")
+	p.telegram.Together(func() {
+		p.Say(p.topic, "/queue text "+strings.Repeat("x", 3500))
+		other.Say(p.topic, "the tail")
+	})
 	p.expect(`not from the user:\nheard: > the tail`)
 	other.Say(0, command)
 	p.expectIn(0, "No session is open here")
@@ -52,8 +56,10 @@ func TestForwardedTextIsNeverAnAnswer(t *testing.T) {
 	p := inTopic(t, "", "")
 	other := p.Forwarding("Someone")
 	p.ask(askForAName+"\n"+askSteps("make it"), "Reply with your answer")
-	other.Say(p.topic, "theirs")
-	other.Say(p.topic, "/cancel")
+	p.telegram.Together(func() {
+		other.Say(p.topic, "theirs")
+		other.Say(p.topic, "/cancel")
+	})
 	p.expect("no answer")
 	p.tap(p.ask("mine", "make it"), "Deny with a reason")
 	p.expect("Send your reason")
@@ -66,7 +72,7 @@ func TestForwardedTextIsNeverAnAnswer(t *testing.T) {
 func TestStaleMessagesAreOffered(t *testing.T) {
 	p := inTopic(t, "", "")
 	reply := p.ask("text hello", "^hello")
-	p.ask("/ping", "answered") // so the reply is on record
+	p.awaitRecord()
 	p.killBridge()
 	p.ago(23*time.Hour, func() {
 		p.Say(p.topic, "/permissions approve-all")
@@ -83,6 +89,7 @@ func TestStaleMessagesAreOffered(t *testing.T) {
 	p.check(0, "permissions get --session fix", "approve-reads")
 	p.must(p.prompts("") == 2, "a stale prompt ran")
 
+	p.awaitRecord()
 	p.restartBridge()
 	p.tap(prompt, "Send it now")
 	p.must(strings.Contains(p.toast(p.tap(prompt, "Send it now")), "expired"), "a second tap was taken")

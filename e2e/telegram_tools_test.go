@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -55,9 +56,14 @@ func TestSchedulesFromThePhone(t *testing.T) {
 	p.press(list, "Cancel 1", "Nothing is scheduled")
 	p.must(len(p.Topics()) == 1, "a run got a topic")
 
-	p.put("gone/file", "")
-	job := gjson.Get(p.run("schedule", "create", "--cwd", p.dir+"/gone", "--in", "1s", "--json", "hello"), "id").Str
-	p.must(os.RemoveAll(p.dir+"/gone") == nil, "the folder is still there")
+	var job string
+	for wait, inTime := time.Second, false; !inTime; wait *= 2 { // the folder must go before the job is due
+		p.put("gone/file", "")
+		began := time.Now()
+		job = gjson.Get(p.run("schedule", "create", "--cwd", p.dir+"/gone", "--in", wait.String(), "--json", "hello"), "id").Str
+		p.must(os.RemoveAll(p.dir+"/gone") == nil, "the folder is still there")
+		inTime = time.Since(began) < wait
+	}
 	p.expectIn(0, job+".*no directory")
 }
 

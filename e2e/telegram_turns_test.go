@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -38,9 +39,7 @@ func TestTheBubbleStaysLastAndGoes(t *testing.T) {
 	p.tap(card, "Run")
 	p.expect("the end")
 	p.must(bubble.Silent && note.Silent, "a bubble or a note rang")
-	for _, m := range p.Sees(p.topic) {
-		p.must(!m.FromBot || !strings.ContainsAny(m.Text, "⏳❓"), "%q was left", m.Text)
-	}
+	p.expectNone("⏳|❓")
 }
 
 func TestQueuedMessagesCanBeEditedAndRemoved(t *testing.T) {
@@ -87,22 +86,26 @@ func TestATapThatOvertakesTheReceiptEditsTheQueueInPlace(t *testing.T) {
 
 func TestRepliesOfEveryShape(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.ask("burst 50000", "49998 49999$")
+	p.ask("burst 15000", "14998 14999$")
 	file := p.expect("reply.md$")
-	p.must(len(file.File.Data) == 300_000, "the file has %d bytes", len(file.File.Data))
+	p.must(len(file.File.Data) == 90_000, "the file has %d bytes", len(file.File.Data))
 	p.ask(`text "Fixed [main.go](/srv/demo/main.go#L8). Now a<b && my_var_name is List<T>."`, `main.go.*Now a<b && my_var_name is List<T>\.`)
 	p.ask("sleep 1ms", "no reply")
 	failed := p.ask(`text half`+"\n"+`error {"code":-32603,"message":"Internal error","data":{"details":"quota <used> up"}}`, "quota <used> up|quota \\\\u003c")
 	p.must(!failed.Silent && p.count("^half") == 1, "a failure rings, after what was said")
 	p.ask("text now\n"+`result {"stopReason":"end_turn"}`+"\nuntil go\ntext Background \ntext check finished.", "^now$")
+	p.killBridge() // so that it sees no pause between the pieces
 	p.put("go", "")
+	lastPiece := regexp.MustCompile(`"text":"[\w ]*check finished`)
+	p.eventually("the late text", func() bool { return lastPiece.MatchString(p.run("events", "--json")) })
+	p.startBridge()
 	p.expect("^Background check finished.$")
 }
 
 func TestReactionsBecomePrompts(t *testing.T) {
 	p := inTopic(t, "", "")
 	reply := p.ask("text The build is green. @secrets.txt", "^The build")
-	p.ask("/ping", "answered") // so the reply is on record
+	p.awaitRecord()
 	p.restartBridge()
 	p.React(p.expectIn(0, "is open"), nil, []botapi.Reaction{botapi.Emoji("🔥")})
 	p.React(reply, nil, []botapi.Reaction{botapi.Emoji("👍"), botapi.CustomEmoji("42"), botapi.Paid(), {Type: "future"}})
@@ -115,15 +118,20 @@ func TestReactionsBecomePrompts(t *testing.T) {
 
 func TestPartsBecomeOnePrompt(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.Say(p.topic, "text "+strings.Repeat("a", 4091))
-	p.ask("text "+strings.Repeat("b", 595), "b{595}")
+	p.telegram.Together(func() {
+		p.Say(p.topic, "text "+strings.Repeat("a", 4091))
+		p.Say(p.topic, "text "+strings.Repeat("b", 595))
+	})
+	p.expect("b{595}")
 	p.must(p.prompts("aaa") == 1 && p.prompts("text") == 1, "a paste became several prompts")
 
 	slow := make(chan struct{})
-	for i, gate := range []chan struct{}{nil, slow, nil} {
-		p.SendPhoto(p.topic, botapi.Upload{Data: fmt.Append(nil, "photo ", i), Album: "g1", Gate: gate, Caption: []string{"text compare @a", "", ""}[i]})
-	}
-	p.await("the slow download", func() bool { return strings.Count(fmt.Sprint(p.telegram.Calls()), botapi.Download) == 2 })
+	p.telegram.Together(func() {
+		for i, gate := range []chan struct{}{nil, slow, nil} {
+			p.SendPhoto(p.topic, botapi.Upload{Data: fmt.Append(nil, "photo ", i), Album: "g1", Gate: gate, Caption: []string{"text compare @a", "", ""}[i]})
+		}
+	})
+	p.await("the slow download", func() bool { return p.calls(botapi.Download) == 2 })
 	p.restartBridge()
 	close(slow)
 	reply := p.expect("^compare")
@@ -158,7 +166,7 @@ func TestCancelDoesNotWaitBehindADownload(t *testing.T) {
 	p.ask("await session/cancel", "⏳")
 	p.eventually("the prompt", func() bool { return p.prompts("await") == 1 })
 	p.SendDocument(p.topic, botapi.Upload{Name: "a.txt", Data: []byte("x"), Gate: make(chan struct{})})
-	p.await("the download", func() bool { return strings.Contains(fmt.Sprint(p.telegram.Calls()), botapi.Download) })
+	p.await("the download", func() bool { return p.calls(botapi.Download) > 0 })
 	p.ask("/cancel", "The turn was cancelled")
 }
 

@@ -146,8 +146,10 @@ func TestALongTurnShowsItsConclusion(t *testing.T) {
 
 func TestAPhotoAndTheTextAfterItAreOnePrompt(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.SendPhoto(p.topic, botapi.Upload{Data: []byte("a")})
-	p.SendPhoto(p.topic, botapi.Upload{Data: []byte("b")})
+	p.telegram.Together(func() {
+		p.SendPhoto(p.topic, botapi.Upload{Data: []byte("a")})
+		p.SendPhoto(p.topic, botapi.Upload{Data: []byte("b")})
+	})
 	p.await("the photos to be stored", func() bool { return p.telegram.Confirmed() == p.telegram.LastUpdate() })
 	p.ask("text what differs?", "^what differs")
 	p.must(p.prompts("") == 1 && strings.Count(p.content("received.log"), `"name":"photo.jpg"`) == 2, "%s", p.content("received.log"))

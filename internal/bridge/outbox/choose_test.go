@@ -176,3 +176,14 @@ func TestACardThatIsLeftFromAnEarlierTurnDoesNotHideTheStep(t *testing.T) {
 		})
 	}
 }
+
+func TestACardGoesBeforeAMessageThatHasNotWaited(t *testing.T) {
+	withPhone(t, func(p *phone) {
+		chat.Post(p.tx, journal.Address{Session: "s"}, chat.Say("a reply"))
+		cards.Track(p.tx, approvalEvent("s", 1))
+		p.wait(time.Second)
+		if len(p.got) != 2 || p.got[1].Text != "a reply" {
+			p.Errorf("%+v", p.got)
+		}
+	})
+}

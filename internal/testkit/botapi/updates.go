@@ -25,6 +25,7 @@ type feed struct {
 	again     []json.RawMessage
 	allowed   []string
 	polls     int
+	held      bool
 }
 
 type update struct {
@@ -50,6 +51,13 @@ func (s *Server) Push(raw string) (id int, err error) {
 // Redeliver serves an update once more, whatever the offset of the next poll.
 func (s *Server) Redeliver(id int) {
 	s.change(func() { s.feed.again = append(s.feed.again, s.feed.all[id-1].body) })
+}
+
+// Together has the updates that send causes reach the bot in one poll, however slowly it runs.
+func (s *Server) Together(send func()) {
+	s.change(func() { s.feed.held = true })
+	defer s.change(func() { s.feed.held = false })
+	send()
 }
 
 // LastUpdate is the id of the newest update.
@@ -134,7 +142,7 @@ func (f *feed) take(limit int, now time.Time) []json.RawMessage {
 	updates := append([]json.RawMessage{}, f.again[:repeated]...)
 	f.again = f.again[repeated:]
 	for _, u := range f.all[f.confirmed:] {
-		if len(updates) < limit && now.Before(u.expires) {
+		if !f.held && len(updates) < limit && now.Before(u.expires) {
 			updates = append(updates, u.body)
 		}
 	}
