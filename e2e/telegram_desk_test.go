@@ -54,6 +54,28 @@ func TestThePhoneIsSilentWhileTheUserIsAtTheDesk(t *testing.T) {
 	p.must(card.Silent && p.expect("the reply$").Silent, "the phone rang")
 }
 
+func TestTheTUIKeepsThePhoneSilentUntilItsKeyHandsOver(t *testing.T) {
+	p := pairedPhone(t, "")
+	d := p.openTUI("NO_COLOR=1")
+	d.shows("Write a prompt below")
+	d.does("text Begun at the desk.\r", "idle · mock.*Begun at the desk")
+	name := p.json("session", "list").Get("0.name").Str
+	p.run("run", "--session", name, "--detach", askSteps("make it"))
+	card := p.expect("(?s)wants to run.*make it")
+	p.must(card.Silent, "a card rang while the user was in the TUI")
+	p.tap(card, "Run")
+	p.run("session", "wait", name)
+
+	d.does("\x1bh", "is on your phone now")
+	summary := p.expectIn(anywhere, `(?s)Handed over.*Its last reply:\nonce`)
+	p.topic = summary.Thread
+	p.must(p.topic != 0 && !summary.Silent, "%+v", summary)
+	p.must(!p.ask("text From the phone.", "^From the phone").Silent, "the user still counts as being at the desk")
+	d.shows("From the phone")
+	d.press("\x11")
+	d.exits(0)
+}
+
 func TestMute(t *testing.T) {
 	p := inTopic(t, "", "")
 	rings := func() bool { return !p.ask("text a reply", "^a reply").Silent }
