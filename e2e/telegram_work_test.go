@@ -40,6 +40,8 @@ func TestAFinishedTurnOffersDiffUndoAndMerge(t *testing.T) {
 	p.must(p.content("w/a.txt") == "", "it merged what was not shown")
 	p.press(preview, "Merge into main", "Merged acpbot/job into main")
 	p.must(p.content("w/a.txt") == "<one>\n" && p.content("w/b.txt") == "", "the wrong work was merged")
+	p.tap(first, "Merge")
+	p.must(len(p.expect("nothing to merge: main has all of acpbot/job").Buttons) == 0, "an empty merge is offered")
 }
 
 func TestChangesThatAreSlowToCountFollowTheReply(t *testing.T) {

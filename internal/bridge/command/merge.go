@@ -37,6 +37,9 @@ func mergeCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 		return chat.Screen{HTML: "⚠️ " + chat.Sentence(err.Error())}.With(resolve), nil
 	case err != nil:
 		return chat.Screen{}, err
+	case preview.Total() == 0:
+		nothing := fmt.Sprintf("There is nothing to merge: %s has all of %s.", chat.Code(preview.Base), chat.Code(preview.Branch))
+		return chat.Screen{HTML: chat.Lines(nothing, mergeRemarks(preview))}, nil
 	}
 
 	text := chat.Paragraphs(warning, describeMerge(preview))
@@ -50,7 +53,7 @@ func mergeCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 }
 
 func describeMerge(m model.Merge) string {
-	const maxCommits, maxRemarks = 5, 1000
+	const maxCommits = 5
 	lines := []string{fmt.Sprintf("<b>Merge</b> %s <b>into</b> %s<b>?</b>", chat.Code(m.Branch), chat.Code(m.Base))}
 	if subject, _, _ := strings.Cut(m.Uncommitted.Message, "\n"); subject != "" {
 		lines = append(lines, "• "+chat.Brief(subject, 100)+" (a new commit)")
@@ -63,7 +66,7 @@ func describeMerge(m model.Merge) string {
 		lines = append(lines, "and "+view.Counted(more, "more commit"))
 	}
 
-	lines = append(lines, chat.Stat(m.Files), chat.Prose(strings.TrimSpace(model.Head(view.Remarks(m.Uncommitted, m.Notes), maxRemarks))))
+	lines = append(lines, chat.Stat(m.Files), mergeRemarks(m))
 	if !m.FastForward {
 		lines = append(lines, chat.Code(m.Base)+" has moved on, so this makes a merge commit.")
 	}
@@ -71,6 +74,11 @@ func describeMerge(m model.Merge) string {
 		lines = append(lines, "⚠️ The diff is cut short.")
 	}
 	return chat.Lines(lines...)
+}
+
+func mergeRemarks(m model.Merge) string {
+	const maxRemarks = 1000
+	return chat.Prose(strings.TrimSpace(model.Head(view.Remarks(m.Uncommitted, m.Notes), maxRemarks)))
 }
 
 func (r *Request) mergedScreen(m model.Merge) chat.Screen {
