@@ -34,7 +34,7 @@ func TestAFinishedTurnOffersDiffUndoAndMerge(t *testing.T) {
 	p.tap(first, "Merge")
 	stale := p.expect(`(?s)^Merge acpbot/job into main\?.*2 files changed.*\+<one>.*\+two`)
 	p.tap(second, "Undo")
-	p.press(p.expect(`^1 file changed:(?s:.*)\+two`), "Revert it", "Reverted 1 file")
+	p.press(p.expect(`^1 file changed:(?s:.*)\+two\nThat is what turn 2 changed`), "Revert it", "Reverted 1 file")
 	p.tap(stale, "Merge into main")
 	preview := p.expect(`(?s)has changed since you saw it.*1 file changed`)
 	p.must(p.content("w/a.txt") == "", "it merged what was not shown")

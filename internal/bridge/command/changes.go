@@ -89,7 +89,7 @@ func undoCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	if err := changes.CheckUndoable(); err != nil {
 		return chat.Screen{}, err
 	}
-	text := r.showChanges(changes)
+	text := r.showChanges(changes) + "\nThat is what " + chat.Brief(changes.Name(), 80) + " changed."
 	if changes.Recovered {
 		text += "\n⚠️ The host died during this turn, so this may include edits of your own."
 	}
