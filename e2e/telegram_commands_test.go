@@ -163,3 +163,15 @@ func TestATopicThatIsRefusedCostsOnlyItsOwnSession(t *testing.T) {
 	p.expectIn(0, "^other\ndemo/other")
 	p.ask("text still here", "^still here")
 }
+
+func TestAYesToARemovalIsForOneSessionOnly(t *testing.T) {
+	p := pairedPhone(t, "")
+	p.run("run", "--session", "job", "text old")
+	p.run("session", "close", "job")
+	question := p.press(p.ask("/sessions", "closed"), "Remove", "deleted for good")
+	p.run("session", "rm", "job")
+	p.run("run", "--session", "job", "text precious")
+	question = p.press(question, "Remove it", "(?s)nothing was removed.*precious")
+	p.check(0, "session log job", "precious")
+	p.press(question, "Remove it", "Removed job")
+}

@@ -71,10 +71,18 @@ func stopTurnCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	return chat.Screen{}, err
 }
 
-// removeSessionCommand deletes a session's transcript, once the operator has said yes.
+// removeSessionCommand deletes a session's transcript, on a yes that is for this very session: another may have taken its name.
 func removeSessionCommand(ctx context.Context, r *Request) (chat.Screen, error) {
-	if !r.Confirmed {
-		return r.confirmation("Remove "+chat.Bold(r.Session)+"? Its transcript is deleted for good.", "Remove it", ""), nil
+	d, err := r.env.Fleet.Sessions().Get(ctx, r.Session)
+	if err != nil {
+		return chat.Screen{}, err
+	}
+	if created := fmt.Sprint(d.Created.UnixNano()); !r.Confirmed || r.Args != created {
+		question := chat.Lines("Remove "+chat.Bold(r.Session)+"? Its transcript is deleted for good.", chat.Summary(d.Session), chat.Brief(d.Title, 200))
+		if r.Confirmed {
+			question = chat.Paragraphs("⚠️ Another session has that name now, so nothing was removed.", question)
+		}
+		return r.confirmation(question, "Remove it", created), nil
 	}
 	closed, err := r.env.Fleet.Sessions().Remove(ctx, r.Session)
 	return chat.Say("%s", chat.Lines(stopped(closed.Cancellation), "Removed "+chat.Bold(r.Session)+".", chat.Sentence(closed.Kept))), err
