@@ -80,6 +80,8 @@ func TestCardsAreApprovedTogether(t *testing.T) {
 	offer := p.expect(`^3 cards wait.*\n1\. execute make (one|three)\n2\. execute make (one|three)\n`)
 	p.must(strings.Contains(p.toast(p.tap(first, "Approve these 3")), "expired"), "an offer outlived one of its cards")
 
+	p.Reply(offer, "none of these")
+	p.expect("answers no card")
 	p.tap(offer, "Approve these 2")
 	p.expectDeleted(offer)
 	p.eventually("only the long one to wait", func() bool { return gjson.Get(p.run("approvals", "list", "--json"), "#").Int() == 1 })

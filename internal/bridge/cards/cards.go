@@ -183,6 +183,9 @@ func RepliedTo(tx journal.Tx, m *models.Message) (journal.Action, bool) {
 		return journal.Action{}, false
 	}
 	sent, known := tx.Sent(m.ReplyToMessage.ID)
+	if IsOffer(sent) {
+		return journal.Action{Command: "reply-to-offer"}, true
+	}
 	id, found := Behind(sent)
 	if !known { // it has been deleted since, or is a copy that a crash left
 		id, found = idInFooter(m.ReplyToMessage)

@@ -90,6 +90,11 @@ func approveTogetherCommand(ctx context.Context, r *Request) (chat.Screen, error
 	return chat.Screen{HTML: chat.Lines(refusals...)}, nil
 }
 
+// replyToOfferCommand keeps the operator from taking a reply to a list of cards for their denial.
+func replyToOfferCommand(context.Context, *Request) (chat.Screen, error) {
+	return chat.Say("A reply to that list answers no card, and was not used. To deny one, reply to the card itself."), nil
+}
+
 // retryCommand tells an agent that it may now reach a host.
 func retryCommand(ctx context.Context, r *Request) (chat.Screen, error) {
 	prompt := "I have now allowed connections to " + r.Args + ". Try again what failed without them."

@@ -88,6 +88,7 @@ func commands() []command {
 		{name: "approve-together", scope: byButton, run: approveTogetherCommand},
 		{name: "deny", scope: byButton, run: denyCommand},
 		{name: "reply-to-card", scope: byButton, run: replyToCardCommand, takesFiles: true},
+		{name: "reply-to-offer", scope: byButton, run: replyToOfferCommand, takesFiles: true},
 		{name: "retry", scope: byButton, run: retryCommand},
 		{name: "reason", scope: byButton, run: reasonCommand},
 		{name: "choose", scope: byButton, run: fieldCommand(choose)},
