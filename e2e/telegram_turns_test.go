@@ -86,9 +86,9 @@ func TestATapThatOvertakesTheReceiptEditsTheQueueInPlace(t *testing.T) {
 
 func TestRepliesOfEveryShape(t *testing.T) {
 	p := inTopic(t, "", "")
-	p.ask("burst 15000", "14998 14999$")
+	p.ask("burst 50000", "49998 49999$")
 	file := p.expect("reply.md$")
-	p.must(len(file.File.Data) == 90_000, "the file has %d bytes", len(file.File.Data))
+	p.must(len(file.File.Data) == 300_000, "the file has %d bytes", len(file.File.Data))
 	p.ask(`text "Fixed [main.go](/srv/demo/main.go#L8). Now a<b && my_var_name is List<T>."`, `main.go.*Now a<b && my_var_name is List<T>\.`)
 	p.ask("sleep 1ms", "no reply")
 	failed := p.ask(`text half`+"\n"+`error {"code":-32603,"message":"Internal error","data":{"details":"quota <used> up"}}`, "quota <used> up|quota \\\\u003c")

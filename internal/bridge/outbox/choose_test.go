@@ -117,6 +117,17 @@ func TestLinesDoNotCrowdOutTheirSessionsCards(t *testing.T) {
 	})
 }
 
+func TestTheWholeOfALongCardIsSentBeforeIt(t *testing.T) {
+	withPhone(t, func(p *phone) {
+		event := approvalEvent("s", 1)
+		event.Approval.Command = strings.Repeat("echo a long line\n", 400)
+		cards.Track(p.tx, event)
+		if p.wait(10 * time.Second); len(p.got) != 2 || p.got[0].File == nil || !strings.Contains(p.got[1].Text, "Shortened") {
+			p.Errorf("%+v", p.got)
+		}
+	})
+}
+
 func TestASlowUploadHoldsUpOnlyItsOwnSession(t *testing.T) {
 	withPhone(t, func(p *phone) {
 		chat.Post(p.tx, journal.Address{Session: "a"}, chat.Screen{File: chat.Document("big", "x")})
