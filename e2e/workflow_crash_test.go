@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -60,4 +61,26 @@ func TestAWorkflowOutlivesCrashesAtRandomPoints(t *testing.T) {
 	if len(finished) != 40 || told != cutShort || cutShort == 0 {
 		t.Errorf("after %d crashes, %d steps finished, %d turns were cut short, and that was said %d times", crashes, len(finished), cutShort, told)
 	}
+}
+
+func TestAWorkflowOutlivesTheKillingOfItsScript(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.put("twice.star", `
+def main(args):
+    agent("sh echo first >> ran")
+    return agent("sh echo second >> ran\nuntil go\ntext done").text
+`)
+	id := m.json("workflow", "run", "../twice.star", "--detach").Get("id").Str
+	m.awaitFile("w/ran", "second")
+
+	host := m.json("host", "status").Get("pid").Raw
+	script, err := exec.CommandContext(t.Context(), "pgrep", "-P", host, "-f", "workflow-script").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.same(exec.CommandContext(t.Context(), "kill", "-KILL", strings.TrimSpace(string(script))).Run(), nil)
+	m.put("go", "")
+	m.holds(m.json("workflow", "wait", id).Get("result").Str, "done")
+	m.same(m.content("w/ran"), "first\nsecond\n")
 }

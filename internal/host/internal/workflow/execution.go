@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ import (
 const (
 	maxTitle = 200
 	maxLog   = 10_000
+	// maxScriptRestarts is small, in case it is the script that leaves the machine short of memory.
+	maxScriptRestarts = 3
 )
 
 // execution is one pass through a run's script.
@@ -70,7 +73,7 @@ func (e *execution) run(ctx context.Context) {
 	e.isShipped = slices.ContainsFunc(Shipped(), func(s model.Script) bool { return s.Source == stored.Source })
 	var last script.Message
 	if start.Source, start.Args = stored.Source, stored.Args; err == nil {
-		last, err = runScript(ctx, e.sessions.Launcher.Self, start, e.serve)
+		last, err = e.runToEnd(ctx, start)
 	}
 	if err != nil {
 		last.Error = err.Error()
@@ -98,6 +101,17 @@ func (e *execution) run(ctx context.Context) {
 			}
 		})
 	}))
+}
+
+// runToEnd begins a script that was killed again from the top, as the next host would.
+func (e *execution) runToEnd(ctx context.Context, start script.Start) (script.Message, error) {
+	for restarts := 0; ; restarts++ {
+		e.notes.Store(0)
+		last, err := runScript(ctx, e.sessions.Launcher.Self, start, e.serve)
+		if !errors.Is(err, errKilled) || ctx.Err() != nil || restarts == maxScriptRestarts {
+			return last, err
+		}
+	}
 }
 
 // returnWorktree lets a closed session's worktree go, which was kept only because the run worked in it.

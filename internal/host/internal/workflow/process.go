@@ -17,6 +17,9 @@ import (
 // maxOpenCalls bounds the calls of one script that are being served. Further ones wait unread.
 const maxOpenCalls = 4096
 
+// errKilled is no fault of the script's, which would meet its own limits first.
+var errKilled = errors.New("the script's process was killed; the machine may be short of memory")
+
 // serveCall gives a call its result. An error refuses the call itself.
 type serveCall func(context.Context, script.Call) (model.StepResult, error)
 
@@ -77,5 +80,8 @@ func runScript(ctx context.Context, self *proc.Self, start script.Start, serve s
 		})
 	}
 	tree.Stop(0)
+	if tree.Exit().Signal == "SIGKILL" || tree.Exit().Signal == "SIGTERM" {
+		return last, errKilled
+	}
 	return last, fmt.Errorf("the script's process %s; it probably used too much memory, or nested its data too deeply", tree.Exit())
 }
